@@ -66,7 +66,7 @@ impl<'a> Labeller<'a> {
         segmenter.check()?;
         let (boot, n) = (&segmenter.boot.emissions, segmenter.n_states());
         let (emissions, offsets) = match &segmenter.scores {
-            Scores::Boot => (None, Matrix::default()),
+            Scores::Boot | Scores::Corrected => (None, Matrix::default()),
             Scores::Scaled { log_priors } => (None, Matrix::from_fn(1, n, |_, j| -log_priors[j])),
             Scores::Gated { inside, emissions, .. } => {
                 let bar = |side: usize, j: usize| {
@@ -136,6 +136,11 @@ impl<'a> Labeller<'a> {
     ) -> Result<&'w Matrix, Error> {
         worker.inside.clear();
         match (&self.segmenter.scores, &self.emissions) {
+            (Scores::Corrected, _) => {
+                self.predict(worker, rows, 1, 0)?;
+                self.boot.score(rows, &mut worker.emissions, &mut worker.scores);
+                add_to_rows(worker.scores.padded_mut(), worker.outputs.padded());
+            }
             (Scores::Scaled { .. }, _) => {
                 self.predict(worker, rows, 1, 0)?;
                 std::mem::swap(&mut worker.scores, &mut worker.outputs);
@@ -224,7 +229,7 @@ kernel! {
 kernel! {
     fn add_to_rows<S>(simd, rows: &mut [f32], offsets: &[f32]) {
         let offsets = vectors::<S>(offsets);
-        for row in vectors_mut::<S>(rows).chunks_exact_mut(offsets.len()) {
+        for row in vectors_mut::<S>(rows).chunks_exact_mut(offsets.len().max(1)) {
             for (score, &offset) in row.iter_mut().zip(offsets) {
                 *score = simd.add_f32s(*score, offset);
             }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Model};
 
 /// The version of the format that this build writes. It reads every version up to this one.
-pub const MODEL_VERSION: u32 = 1;
+pub const MODEL_VERSION: u32 = 2;
 
 /// The only key of the metadata. With one key, its order in the file cannot vary.
 const KEY: &str = "epiloom";

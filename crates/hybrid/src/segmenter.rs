@@ -23,6 +23,8 @@ pub enum Rule {
 pub enum Scores {
     /// The boot model's emissions.
     Boot,
+    /// The boot model's emissions, plus the network's output.
+    Corrected,
     /// The network's posteriors divided by the states' priors: `p(q | o) / p(q)`.
     Scaled {
         /// The log of each state's share of the network's targets.
@@ -90,6 +92,7 @@ impl Segmenter {
             self.network.as_ref().map(|network| (network.shape().n_inputs, network.shape().n_classes));
         let fits = match &self.scores {
             Scores::Boot => shape.is_none() && self.boot.emissions.n_states() == n,
+            Scores::Corrected => shape == Some((d, n)) && self.boot.emissions.n_states() == n,
             Scores::Scaled { log_priors } => shape == Some((d, n)) && log_priors.len() == n,
             Scores::Gated { gate, inside, emissions } => {
                 shape == Some((d, 2))
