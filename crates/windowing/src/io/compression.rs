@@ -39,8 +39,8 @@ pub(crate) fn open_content(path: &Path) -> Result<Box<dyn Read + Send>> {
     })
 }
 
-/// Opens a file's content as text, without its byte-order mark.
-pub(crate) fn open_text(path: &Path) -> Result<Box<dyn Read + Send>> {
+/// Opens a plain, gzip or bgzip file as text, without its byte-order mark. UTF-16 becomes UTF-8.
+pub fn open_text(path: &Path) -> Result<Box<dyn Read + Send>> {
     Ok(Box::new(
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(open_content(path)?),
     ))

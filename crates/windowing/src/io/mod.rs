@@ -9,6 +9,7 @@ pub(crate) mod panics;
 
 pub use atomic::AtomicFile;
 pub(crate) use atomic::folder_of;
+pub use compression::open_text;
 pub use fields::{Fields, Line};
 pub(crate) use fields::{parse_integer, parse_number};
 pub use lines::{LineReader, MAX_LINE_BYTES};
