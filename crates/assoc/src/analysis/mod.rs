@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::bayes::{self, Structure};
 use crate::input::{self, Classes, some_of};
-use crate::penalised::{self, Fused, GraphFused, Lasso, Ridge, TraitGraph, Tuning};
+use crate::penalised::{self, Fused, Ridge, TraitGraph};
 use crate::{Cohort, Error, Problem, Result, Scaling};
 use study::{Study, Trait};
 
@@ -108,7 +108,7 @@ impl Run<'_> {
         let Options { method, ref tuning, scaling, .. } = *self.options;
         let values: Vec<f64> = people.iter().map(|&person| one.values[person]).collect();
         let adjusted = cohort.adjusted(&values)?;
-        let mut result = TraitResult::from_tests(&one.name, cohort, &adjusted)?;
+        let mut result = TraitResult::from_tests(method, &one.name, cohort, &adjusted)?;
         match method {
             Method::Marginal => result.beta = result.tests.iter().map(|test| test.beta).collect(),
             Method::Ridge => {
@@ -117,21 +117,18 @@ impl Run<'_> {
                     (None, None) => cohort.problem_unrelated(&values, scaling)?,
                     _ => cohort.problem(&values, scaling)?,
                 };
-                result.record_fit(&Ridge::new(&problem)?.fit(tuning.lambda), 0, &problem);
+                result.record_fit(Ridge::new(&problem)?.fit(tuning.lambda), &problem);
             }
             Method::Lasso => {
-                let (problem, tuning) =
-                    (cohort.problem(&values, scaling)?, Tuning { gamma: Some(0.0), ..tuning.clone() });
-                let fit =
-                    penalised::fit(&[(&problem, people)], &tuning, |mut one| Lasso::new(one.remove(0)))?;
-                result.record_fit(&fit, 0, &problem);
+                let problem = cohort.problem(&values, scaling)?;
+                result.record_fit(penalised::fit_lasso(&problem, people, tuning)?, &problem);
             }
             Method::Fused => {
                 let (problem, runs) = (cohort.problem(&values, scaling)?, self.study.snps.runs());
                 let fit = penalised::fit(&[(&problem, people)], tuning, |mut one| {
                     Fused::new(one.remove(0), &runs)
                 })?;
-                result.record_fit(&fit, 0, &problem);
+                result.record_fit(fit, &problem);
             }
             Method::Bayes | Method::Block => {
                 let problem = cohort.problem(&values, Scaling::PerAllele)?;
@@ -171,16 +168,13 @@ impl Run<'_> {
                 })?
             }
         };
-        let mut tuning = self.options.tuning.clone();
         if graph.edges.is_empty() {
             notes.push(format!("no two traits have a correlation above {threshold}, so nothing is fused"));
-            tuning.gamma = Some(0.0);
         }
         let traits: Vec<_> = pending.iter().map(|one| (&one.problem, &one.people[..])).collect();
-        let fit =
-            penalised::fit(&traits, &tuning, |trainings| GraphFused::new(trainings, &graph, edge_weight))?;
-        for (index, (result, one)) in results.iter_mut().zip(pending).enumerate() {
-            result.record_fit(&fit, index, &one.problem);
+        let fits = penalised::fit_graph(&traits, &graph, edge_weight, &self.options.tuning)?;
+        for ((result, one), fit) in results.iter_mut().zip(pending).zip(fits) {
+            result.record_fit(fit, &one.problem);
         }
         Ok(graph)
     }

@@ -7,6 +7,9 @@ use crate::maths::vector::squares;
 use crate::penalised::{Fit, TraitGraph};
 use crate::{Cohort, Error, Method, Problem, Result, Snps};
 
+/// Beyond this many SNPs, exact single-marker tests would take longer than the method that they accompany.
+const MOST_EXACT_TESTS: usize = 100_000;
+
 /// The results for every trait.
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -55,11 +58,21 @@ pub struct TraitResult {
 
 impl TraitResult {
     /// What every method reports: the single-marker tests of a trait that is free of the covariates.
-    pub(super) fn from_tests(name: &str, cohort: &Cohort, adjusted: &[f64]) -> Result<Self> {
+    pub(super) fn from_tests(method: Method, name: &str, cohort: &Cohort, adjusted: &[f64]) -> Result<Self> {
         let unrelated = marginal::test_unrelated(cohort, adjusted)?;
         let (uncorrected_inflation, heritability) =
             (marginal::inflation(&unrelated), cohort.heritability(adjusted));
-        let tests = if heritability.is_some() { marginal::test(cohort, adjusted)? } else { unrelated };
+        let (tests, inflation) = match heritability {
+            None => (unrelated, uncorrected_inflation),
+            Some(_) => {
+                let tests = match method == Method::Marginal || unrelated.len() <= MOST_EXACT_TESTS {
+                    true => marginal::test(cohort, adjusted)?,
+                    false => marginal::screen(cohort, adjusted, unrelated)?,
+                };
+                let inflation = marginal::inflation(&tests);
+                (tests, inflation)
+            }
+        };
         if tests.iter().all(|test| test.log_p.is_nan()) {
             let problem = "no SNP varies among the people analysed, beyond what the covariates explain";
             return Err(Error::Invalid(problem.into()));
@@ -70,7 +83,7 @@ impl TraitResult {
             frequencies: (0..tests.len()).map(|snp| (cohort.genotypes().mean(snp) / 2.0) as f32).collect(),
             deviation: (squares(adjusted) / cohort.freedom() as f64).sqrt(),
             heritability,
-            inflation: marginal::inflation(&tests),
+            inflation,
             uncorrected_inflation,
             beta: vec![0.0; tests.len()],
             tests,
@@ -79,14 +92,10 @@ impl TraitResult {
         })
     }
 
-    /// Keeps the `index`th trait's part of a fit, per allele.
-    pub(super) fn record_fit(&mut self, fit: &Fit, index: usize, problem: &Problem) {
-        let mut fit = fit.clone();
-        for point in &mut fit.path {
-            let terms = point.solution.coefficients[index]
-                .iter()
-                .map(|&(snp, value)| (snp, problem.per_allele(snp, value)));
-            point.solution.coefficients = vec![terms.collect()];
+    /// Keeps a fit of this trait alone, per allele.
+    pub(super) fn record_fit(&mut self, mut fit: Fit, problem: &Problem) {
+        for (snp, value) in fit.path.iter_mut().flat_map(|point| &mut point.solution.coefficients[0]) {
+            *value = problem.per_allele(*snp, *value);
         }
         fit.best().solution.coefficients[0].iter().for_each(|&(snp, beta)| self.beta[snp] = beta);
         self.fit = Some(fit);

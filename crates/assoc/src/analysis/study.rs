@@ -1,6 +1,7 @@
 //! The inputs, read and matched.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Correction, Options, Source};
@@ -48,17 +49,9 @@ impl Study {
             input::apply_map(map, &mut panel.snps)?;
         }
         let phenotypes = Measurements::read(&options.phenotypes, &panel.people)?;
-        if phenotypes.strangers > 0 {
-            let (count, path) = (phenotypes.strangers, options.phenotypes.display());
-            notes.push(format!("{count} rows of {path} match no genotyped person, and are left out"));
-        }
+        note_unmatched(&phenotypes, &panel, &options.phenotypes, notes);
         let known_traits: Vec<String> = phenotypes.names().map(String::from).collect();
-        let mut traits: Vec<Trait> = Vec::new();
-        for name in if options.traits.is_empty() { &known_traits } else { &options.traits } {
-            if traits.iter().all(|earlier| earlier.name != *name) {
-                traits.push(Trait { name: name.clone(), values: phenotypes.numbers(name, notes)? });
-            }
-        }
+        let mut traits = read_traits(&phenotypes, options, notes)?;
         let mut covariates = Vec::new();
         if let Some(path) = &options.covariates {
             let table = Measurements::read(path, &panel.people)?;
@@ -72,7 +65,7 @@ impl Study {
         let lost: Vec<usize> =
             everyone.clone().filter(|&person| measured(&traits, person)).filter(lacks_covariate).collect();
         if !lost.is_empty() {
-            notes.push(format!("{} people lack a covariate, and are left out", lost.len()));
+            notes.push(format!("people who lack a covariate are left out: {}", lost.len()));
             traits.iter_mut().for_each(|one| lost.iter().for_each(|&person| one.values[person] = f64::NAN));
         }
         if let Some(empty) = traits.iter().find(|one| one.people().is_empty()) {
@@ -111,6 +104,40 @@ impl Study {
         let kinship = self.kinship.as_ref().map(|(kinship, all)| kinship.select(&rows(all)));
         Cohort::new(genotypes, &covariates, kinship.as_ref())
     }
+}
+
+fn note_unmatched(table: &Measurements, panel: &Panel, path: &Path, notes: &mut Vec<String>) {
+    let path = path.display();
+    if table.strangers > 0 {
+        notes
+            .push(format!("rows of {path} that match no genotyped person are left out: {}", table.strangers));
+    }
+    let absent = some_of(table.absent().map(|person| panel.people[person].id.as_str()), 3);
+    if !absent.is_empty() {
+        notes.push(format!("genotyped people with no row in {path} are left out: {absent}"));
+    }
+}
+
+/// The traits asked for, or else every column that holds a number.
+fn read_traits(table: &Measurements, options: &Options, notes: &mut Vec<String>) -> Result<Vec<Trait>> {
+    let mut names: Vec<&str> = options.traits.iter().map(String::as_str).collect();
+    if names.is_empty() {
+        let others: Vec<&str>;
+        (names, others) = table.names().partition(|name| table.holds_numbers(name).is_ok_and(|holds| holds));
+        if names.is_empty() {
+            // Reading them gives the reason.
+            names = others;
+        } else if !others.is_empty() {
+            notes.push(format!("columns that hold no number are not analysed: {}", some_of(others, 6)));
+        }
+    }
+    let mut traits: Vec<Trait> = Vec::new();
+    for name in names {
+        if traits.iter().all(|earlier| earlier.name != name) {
+            traits.push(Trait { name: name.into(), values: table.numbers(name, notes)? });
+        }
+    }
+    Ok(traits)
 }
 
 fn read_panel(source: &Source) -> Result<Panel> {

@@ -1,5 +1,8 @@
 //! The matrix of allele counts.
 
+use std::convert::Infallible;
+
+use epiloom_simd::kernel;
 use rayon::prelude::*;
 
 use super::kernels::{self, PER_WORD};
@@ -29,17 +32,32 @@ struct Moments {
 }
 
 impl Moments {
+    #[inline(always)]
     fn of(row: &[u32], people: usize) -> Self {
-        let (mut ones, mut twos, mut missing) = (0, 0, 0);
-        for word in row {
-            let (low, high) = (word & LOW_BITS, word >> 1 & LOW_BITS);
-            ones += (low & !high).count_ones() as usize;
-            twos += (high & !low).count_ones() as usize;
+        let (mut bits, mut highs, mut missing) = (0, 0, 0);
+        let (pairs, odd) = row.as_chunks::<2>();
+        let last = [odd.first().copied().unwrap_or(0), 0];
+        for &[first, second] in pairs.iter().chain([&last]) {
+            // The second word's bits go between the first's, so that one count serves both.
+            let low = first & LOW_BITS | (second & LOW_BITS) << 1;
+            let high = first >> 1 & LOW_BITS | second & !LOW_BITS;
+            bits += low.count_ones() as usize;
+            highs += high.count_ones() as usize;
             missing += (low & high).count_ones() as usize;
         }
+        let (ones, twos) = (bits - missing, highs - missing);
         let (sum, called) = ((ones + 2 * twos) as f64, (people - missing).max(1) as f64);
         let squares = (ones + 4 * twos) as f64 - sum * sum / called;
         Self { mean: sum / called, deviation: (squares.max(0.0) / people as f64).sqrt(), missing }
+    }
+}
+
+kernel! {
+    /// Appends each row's moments. It is a kernel for the processor's own count of bits.
+    fn measure<S>(_simd, words: &[u32], people: usize, moments: &mut Vec<Moments>) {
+        for row in words.chunks(people.div_ceil(PER_WORD)) {
+            moments.push(Moments::of(row, people));
+        }
     }
 }
 
@@ -50,35 +68,52 @@ impl Genotypes {
         Self { people, words: Vec::new(), moments: Vec::new() }
     }
 
-    /// Makes room for `snps` more SNPs.
-    pub fn reserve(&mut self, snps: usize) {
-        self.words.reserve_exact(snps * self.stride());
-        self.moments.reserve_exact(snps);
+    /// `snps` SNPs from a PLINK 1 `.bed` file. `read` fills a buffer from the given byte after the header.
+    pub fn from_plink<E: Send>(
+        people: usize,
+        snps: usize,
+        read: impl Fn(u64, &mut [u8]) -> Result<(), E> + Sync,
+    ) -> Result<Self, E> {
+        let (width, stride) = (people.div_ceil(4), people.div_ceil(PER_WORD));
+        Self::in_blocks(people, snps, |first, words| {
+            let mut bytes = vec![0; words.len() / stride * width];
+            read(first as u64 * width as u64, &mut bytes)?;
+            for (row, bytes) in words.chunks_mut(stride).zip(bytes.chunks(width)) {
+                bytemuck::cast_slice_mut(row)[..width].copy_from_slice(bytes);
+                for word in row.iter_mut() {
+                    // PLINK's 00, 01, 10 and 11 mean two copies, missing, one copy and none.
+                    let (low, high) = (u32::from_le(*word) & LOW_BITS, u32::from_le(*word) >> 1 & LOW_BITS);
+                    *word = (!high & LOW_BITS) << 1 | (low ^ high);
+                }
+                row[stride - 1] &= u32::MAX >> (2 * (stride * PER_WORD - people));
+            }
+            Ok(())
+        })
+    }
+
+    /// `fill` writes the rows of some SNPs, given the first of them, over zeros.
+    fn in_blocks<E: Send>(
+        people: usize,
+        snps: usize,
+        fill: impl Fn(usize, &mut [u32]) -> Result<(), E> + Sync,
+    ) -> Result<Self, E> {
+        let stride = Self::new(people).stride();
+        let mut words = vec![0; snps * stride];
+        let blocks = words.par_chunks_mut(SNPS_PER_TASK * stride).enumerate().map(|(task, words)| {
+            let mut moments = Vec::with_capacity(SNPS_PER_TASK);
+            fill(task * SNPS_PER_TASK, words)?;
+            measure(words, people, &mut moments);
+            Ok(moments)
+        });
+        let moments = blocks.collect::<Result<Vec<_>, E>>()?.concat();
+        Ok(Self { people, words, moments })
     }
 
     /// Appends a SNP from each person's count: 0, 1 or 2, with anything higher for a missing call.
     pub fn push(&mut self, counts: &[u8]) {
         assert_eq!(counts.len(), self.people, "a SNP has a call for each person");
         self.words.extend(counts.chunks(PER_WORD).map(|word| pack(word.iter().map(|&count| count.into()))));
-        self.finish_row();
-    }
-
-    /// Appends a SNP from its bytes in a PLINK 1 `.bed` file.
-    pub fn push_plink(&mut self, bytes: &[u8]) {
-        assert_eq!(bytes.len(), self.people.div_ceil(4), "a SNP has a call for each person");
-        self.words.extend(bytes.chunks(4).map(|chunk| {
-            let word = chunk.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-            // PLINK's 00, 01, 10 and 11 mean two copies, missing, one copy and none.
-            let (low, high) = (word & LOW_BITS, word >> 1 & LOW_BITS);
-            (!high & LOW_BITS) << 1 | (low ^ high)
-        }));
-        let unused = self.stride() * PER_WORD - self.people;
-        *self.words.last_mut().expect("there is a person") &= u32::MAX >> (2 * unused);
-        self.finish_row();
-    }
-
-    fn finish_row(&mut self) {
-        self.moments.push(Moments::of(self.row(self.moments.len()), self.people));
+        measure(&self.words[self.words.len() - self.stride()..], self.people, &mut self.moments);
     }
 
     /// The number of people.
@@ -128,17 +163,24 @@ impl Genotypes {
 
     /// Some people, at least one, in the given order.
     pub fn select_people(&self, people: &[usize]) -> Self {
-        let mut subset = Self::new(people.len());
-        let stride = subset.stride();
-        subset.words = vec![0; self.n_snps() * stride];
-        let rows = subset.words.par_chunks_mut(stride).enumerate().map(|(snp, out)| {
-            let row = self.row(snp);
-            for (word, people) in out.iter_mut().zip(people.chunks(PER_WORD)) {
-                *word = pack(people.iter().map(|&person| code(row, person)));
-            }
-            Moments::of(out, people.len())
+        // People who are neighbours in one word, before and after, are moved together.
+        let places: Vec<(usize, usize)> = people.iter().copied().zip(0..).collect();
+        let runs = places.chunk_by(|a, b| a.0 + 1 == b.0 && b.0 % PER_WORD > 0 && b.1 % PER_WORD > 0);
+        let moves = runs.map(|run| {
+            let [from, to] = [run[0].0, run[0].1];
+            let mask = u32::MAX >> (2 * (PER_WORD - run.len())) << (2 * (from % PER_WORD));
+            (from / PER_WORD, mask, 2 * (to.wrapping_sub(from) % PER_WORD) as u32, to / PER_WORD)
         });
-        subset.moments = rows.collect();
+        let moves: Vec<_> = moves.collect();
+        let Ok(subset) = Self::in_blocks(people.len(), self.n_snps(), |first, words| {
+            for (out, snp) in words.chunks_mut(people.len().div_ceil(PER_WORD)).zip(first..) {
+                let row = self.row(snp);
+                moves
+                    .iter()
+                    .for_each(|&(from, mask, turn, to)| out[to] |= (row[from] & mask).rotate_left(turn));
+            }
+            Ok::<(), Infallible>(())
+        });
         subset
     }
 

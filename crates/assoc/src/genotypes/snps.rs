@@ -1,6 +1,7 @@
 //! Who and what the genotypes are of.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use epiloom_windowing::canonical_name;
 
@@ -27,9 +28,9 @@ pub struct Snp {
     /// Its place on the genetic map; zero where there is no map.
     pub centimorgans: f64,
     /// The allele that is counted.
-    pub a1: Box<str>,
+    pub a1: Arc<str>,
     /// The other allele.
-    pub a2: Box<str>,
+    pub a2: Arc<str>,
 }
 
 /// The SNPs of a panel.
@@ -75,8 +76,12 @@ pub struct Panel {
 impl Panel {
     /// Puts the SNPs in order along each chromosome, on which the methods' notion of a neighbour rests.
     pub(crate) fn sorted(self) -> Self {
+        let place = |snp: &Snp| (snp.chromosome, snp.position);
+        if self.snps.list.is_sorted_by_key(place) {
+            return self;
+        }
         let mut order: Vec<usize> = (0..self.snps.list.len()).collect();
-        order.sort_by_key(|&snp| (self.snps.list[snp].chromosome, self.snps.list[snp].position));
+        order.sort_by_key(|&snp| place(&self.snps.list[snp]));
         self.select_snps(&order)
     }
 

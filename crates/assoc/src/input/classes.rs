@@ -10,6 +10,8 @@ use crate::{Error, Result, Snps};
 
 /// The class of SNPs that lie in no segment.
 const UNANNOTATED: &str = "unannotated";
+/// PLINK 1 numbers the human sex chromosomes, and the part of X that Y shares.
+const PLINK_CODES: [(&str, &str); 3] = [("23", "X"), ("24", "Y"), ("25", "X")];
 const MOST_CLASSES: usize = 200;
 
 /// A class for each SNP.
@@ -39,7 +41,19 @@ impl Classes {
                 )),
             }
         }
-        let contigs: Vec<_> = snps.chromosomes.iter().map(|name| annotation.genome().find(name)).collect();
+        let contig = |name: &String| {
+            let letter = PLINK_CODES.iter().find(|code| code.0 == name);
+            annotation.genome().find(name).or_else(|| annotation.genome().find(letter?.1))
+        };
+        let contigs: Vec<_> = snps.chromosomes.iter().map(contig).collect();
+        let analysed = snps.runs().into_iter().map(|run| snps.list[run.start].chromosome);
+        let lacking =
+            some_of(analysed.filter(|&one| contigs[one].is_none()).map(|one| &*snps.chromosomes[one]), 3);
+        if !lacking.is_empty() {
+            notes.push(format!(
+                "the annotation lacks chromosome {lacking}, whose SNPs are classed as {UNANNOTATED}"
+            ));
+        }
         let label_of = |snp: &crate::Snp| {
             let (segments, base) =
                 (annotation.segments(contigs[snp.chromosome]?), snp.position.checked_sub(1)?);

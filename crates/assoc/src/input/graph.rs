@@ -3,9 +3,16 @@
 use std::path::Path;
 
 use super::some_of;
-use super::table::Table;
+use super::table::{Table, is_missing};
 use crate::penalised::{Edge, TraitGraph};
 use crate::{Error, Result};
+
+/// The headings of an edge's two traits.
+const ENDS: [[&str; 6]; 2] = [
+    ["trait1", "traita", "from", "source", "var1", "pheno1"],
+    ["trait2", "traitb", "to", "target", "var2", "pheno2"],
+];
+const CORRELATION: [&str; 7] = ["correlation", "r", "cor", "corr", "rg", "weight", "value"];
 
 /// Reads rows of two traits and, optionally, their correlation; where that is absent `observed` supplies it.
 ///
@@ -16,7 +23,10 @@ pub fn read_graph(
     known: &[&str],
     observed: impl Fn([usize; 2]) -> f64,
 ) -> Result<TraitGraph> {
-    let table = Table::read(path, |heading| ["trait1", "traita", "from", "source"].contains(&heading))?;
+    let table = Table::read(path, |heading| ENDS[0].contains(&heading))?;
+    let first = table.column(|heading| ENDS[0].contains(&heading)).unwrap_or(0);
+    let second = table.column(|heading| ENDS[1].contains(&heading)).unwrap_or(first + 1);
+    let third = table.column(|heading| CORRELATION.contains(&heading)).unwrap_or(first.max(second) + 1);
     let expected = format!("a trait ({})", some_of(known.iter().copied(), 3));
     let mut edges: Vec<Edge> = Vec::new();
     let mut seen = std::collections::HashMap::new();
@@ -24,11 +34,11 @@ pub fn read_graph(
         let name = |column: usize| {
             table.parse(&row, column, &expected, |cell| known.contains(&cell).then_some(cell))
         };
-        let names = [name(0)?, name(1)?];
+        let names = [name(first)?, name(second)?];
         let in_range = |cell: &str| table.number(cell).filter(|value| value.abs() <= 1.0);
-        let given = row.cells.get(2).filter(|cell| !cell.is_empty());
+        let given = row.cells.get(third).filter(|cell| !is_missing(cell));
         let given =
-            given.map(|_| table.parse(&row, 2, "a correlation from -1 to 1", in_range)).transpose()?;
+            given.map(|_| table.parse(&row, third, "a correlation from -1 to 1", in_range)).transpose()?;
         let [Some(a), Some(b)] = names.map(|name| analysed.iter().position(|&other| other == name)) else {
             continue;
         };

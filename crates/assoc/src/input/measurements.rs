@@ -1,6 +1,6 @@
 //! Tables of phenotypes and covariates, matched to the genotypes by ID.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use super::some_of;
@@ -109,19 +109,24 @@ impl Measurements {
 
     /// A column as covariates: itself if it holds numbers, or else an indicator for each of its categories.
     pub fn covariates(&self, name: &str, notes: &mut Vec<String>) -> Result<Vec<Covariate>> {
-        let column = self.place(name)?;
-        let cells: Vec<Option<&str>> = self
-            .rows
-            .iter()
-            .map(|row| {
-                Some(row.as_ref()?.cells[column].as_str()).filter(|cell| !is_missing(cell) && *cell != "-9")
-            })
-            .collect();
-        // Among numbers, a word is a slip and no category.
-        let is_numeric = |cell: &&str| self.table.number(&cell.replace([',', ' ', '%'], "")).is_some();
-        let categories: BTreeSet<&str> = cells.iter().flatten().copied().collect();
-        if categories.is_empty() || categories.iter().any(is_numeric) {
+        let cells = self.cells(name)?;
+        if self.holds_numbers(name)? {
             return Ok(vec![Covariate { name: name.into(), values: self.numbers(name, notes)? }]);
+        }
+        let mut categories: BTreeMap<&str, usize> = BTreeMap::new();
+        cells.iter().flatten().for_each(|cell| *categories.entry(cell).or_default() += 1);
+        if categories.is_empty() {
+            return Err(Error::file(&self.table.path, format!("no genotyped person has a value for {name}")));
+        }
+        let mut spellings = HashMap::new();
+        for category in categories.keys() {
+            let bare = category.to_lowercase().replace([' ', '.', '_'], "");
+            if let Some(other) = spellings.insert(bare, category) {
+                let problem = format!(
+                    "{name} has both {other:?} and {category:?}; spell them alike, or rename one if they differ"
+                );
+                return Err(Error::file(&self.table.path, problem));
+            }
         }
         if categories.len() > MOST_CATEGORIES {
             let problem =
@@ -135,7 +140,34 @@ impl Measurements {
                 .map(|cell| cell.map_or(f64::NAN, |cell| f64::from(cell == category)))
                 .collect(),
         };
-        Ok(categories.into_iter().map(indicator).collect())
+        // The rarest come first, since a slip of the pen makes a category of one.
+        let mut counts: Vec<_> = categories.iter().collect();
+        counts.sort_by_key(|count| count.1);
+        let counts: Vec<String> =
+            counts.iter().map(|(category, count)| format!("{category:?} ({count})")).collect();
+        notes.push(format!(
+            "{name} is taken as categories: {}",
+            some_of(counts.iter().map(String::as_str), 6)
+        ));
+        Ok(categories.into_keys().map(indicator).collect())
+    }
+
+    /// Whether any genotyped person has a number in a column. Among numbers, a word is a slip.
+    pub fn holds_numbers(&self, name: &str) -> Result<bool> {
+        let is_numeric = |cell: &str| self.table.number(&cell.replace([',', ' ', '%'], "")).is_some();
+        Ok(self.cells(name)?.into_iter().flatten().any(is_numeric))
+    }
+
+    /// The genotyped people who have no row.
+    pub fn absent(&self) -> impl Iterator<Item = usize> {
+        (0..self.rows.len()).filter(|&person| self.rows[person].is_none())
+    }
+
+    /// Each genotyped person's cell, unless it is missing.
+    fn cells(&self, name: &str) -> Result<Vec<Option<&str>>> {
+        let column = self.place(name)?;
+        let cells = self.rows.iter().map(|row| Some(row.as_ref()?.cells[column].as_str()));
+        Ok(cells.map(|cell| cell.filter(|cell| !is_missing(cell) && *cell != "-9")).collect())
     }
 
     fn place(&self, name: &str) -> Result<usize> {

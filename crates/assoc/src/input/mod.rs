@@ -4,6 +4,7 @@ mod classes;
 mod genetic_map;
 mod graph;
 mod measurements;
+mod names;
 mod plink;
 mod table;
 mod vcf;
@@ -14,25 +15,6 @@ pub use graph::read_graph;
 pub use measurements::Measurements;
 pub use plink::read_plink;
 pub use vcf::read_vcf;
-
-use std::collections::HashMap;
-
-/// Numbers the chromosomes of a file as they appear.
-#[derive(Default)]
-struct Chromosomes {
-    names: Vec<String>,
-    numbers: HashMap<String, usize>,
-}
-
-impl Chromosomes {
-    fn number(&mut self, name: &str) -> usize {
-        self.numbers.get(name).copied().unwrap_or_else(|| {
-            self.numbers.insert(name.into(), self.names.len());
-            self.names.push(name.into());
-            self.names.len() - 1
-        })
-    }
-}
 
 /// The first few names, for a message.
 pub(crate) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>, shown: usize) -> String {

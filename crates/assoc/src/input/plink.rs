@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use epiloom_windowing::{Line, LineReader};
 
-use super::Chromosomes;
+use super::names::{Alleles, Chromosomes};
+use super::table;
 use crate::{Error, Genotypes, Panel, Person, Result, Snp, Snps};
 
 const MAGIC: [u8; 2] = [0x6c, 0x1b];
 const SNP_MAJOR: u8 = 1;
+const HEADER: u64 = 3;
 
 /// Reads the three files that start with `prefix`. The name of one of them will do as the prefix.
 pub fn read_plink(prefix: &Path) -> Result<Panel> {
@@ -25,24 +27,37 @@ pub fn read_plink(prefix: &Path) -> Result<Panel> {
     let prefix =
         if names_one && !with(prefix, ".bed").exists() { &prefix.with_extension("") } else { prefix };
     let people = read_fam(&with(prefix, ".fam"))?;
-    let snps = read_bim(&with(prefix, ".bim"))?;
-    let genotypes = read_bed(&with(prefix, ".bed"), people.len(), snps.list.len())?;
+    let (bim, bed) = (with(prefix, ".bim"), with(prefix, ".bed"));
+    let (snps, genotypes) = rayon::join(|| read_bim(&bim), || read_bed(&bed, people.len()));
+    let (snps, (genotypes, size)) = (snps?, genotypes?);
+    check_size(&bed, size, people.len(), snps.list.len())?;
     Ok(Panel { people, snps, genotypes }.sorted())
 }
 
-/// PLINK takes any white space as a separator, even mixed in one line.
-fn six_columns<'a>(line: &Line<'a>, expected: &str) -> Result<[&'a str; 6]> {
-    let wrong = || line.unexpected(format!("six columns ({expected})"), line.bytes());
+/// A line's columns, unless it is blank, a comment or a heading. PLINK takes any white space as a separator.
+///
+/// Rows are matched to the `.bed` by their order, so one whose ID starts with `#` must not pass for a comment.
+fn six_columns<'a>(line: &Line<'a>, expected: &str) -> Result<Option<[&'a str; 6]>> {
     let text = str::from_utf8(line.bytes()).map_err(|_| line.unexpected("UTF-8 text", line.bytes()))?;
-    let words: Vec<&str> = text.split_ascii_whitespace().map(|word| word.trim_matches('"')).collect();
-    words.try_into().map_err(|_| wrong())
+    let mut words = text.split_ascii_whitespace();
+    let columns: [&str; 6] = std::array::from_fn(|_| words.next().unwrap_or(""));
+    let is_whole = !columns[5].is_empty() && words.next().is_none();
+    match columns[0] {
+        "" | "#FID" | "#CHR" | "#CHROM" => Ok(None),
+        first if table::is_comment(first) || first.starts_with('#') && !is_whole => Ok(None),
+        _ if !is_whole => Err(line.unexpected(format!("six columns ({expected})"), line.bytes())),
+        _ if text.contains('"') => Ok(Some(columns.map(|word| word.trim_matches('"')))),
+        _ => Ok(Some(columns)),
+    }
 }
 
 fn read_fam(path: &Path) -> Result<Vec<Person>> {
     let mut lines = LineReader::open(path)?;
     let (mut people, mut seen) = (Vec::new(), HashMap::new());
-    while let Some(line) = lines.next_line()? {
-        let [family, id, ..] = six_columns(&line, "family, ID, father, mother, sex, phenotype")?;
+    while let Some(line) = lines.next_raw_line()? {
+        let Some([family, id, ..]) = six_columns(&line, "family, ID, father, mother, sex, phenotype")? else {
+            continue;
+        };
         if let Some(earlier) = seen.insert(format!("{family} {id}"), line.number()) {
             return Err(line.error(
                 "each person once",
@@ -56,20 +71,22 @@ fn read_fam(path: &Path) -> Result<Vec<Person>> {
 
 fn read_bim(path: &Path) -> Result<Snps> {
     let mut lines = LineReader::open(path)?;
-    let (mut chromosomes, mut list) = (Chromosomes::default(), Vec::new());
-    while let Some(line) = lines.next_line()? {
-        let [chromosome, name, centimorgans, position, a1, a2] =
-            six_columns(&line, "chromosome, SNP, cM, position, A1, A2")?;
+    let (mut chromosomes, mut alleles, mut list) = (Chromosomes::default(), Alleles::default(), Vec::new());
+    while let Some(line) = lines.next_raw_line()? {
+        let Some([chromosome, name, centimorgans, position, a1, a2]) =
+            six_columns(&line, "chromosome, SNP, cM, position, A1, A2")?
+        else {
+            continue;
+        };
         let bad = |what: &str, found: &str| line.unexpected(what, found.as_bytes());
         let on_map = centimorgans.parse().ok().filter(|value: &f64| value.is_finite());
         list.push(Snp {
             name: name.into(),
-            chromosome: chromosomes.number(chromosome),
+            chromosome: chromosomes.number(table::chromosome(chromosome)),
             centimorgans: on_map.ok_or_else(|| bad("centimorgans, or 0, in column 3", centimorgans))?,
-            position: super::table::position(position)
-                .ok_or_else(|| bad("a position in column 4", position))?,
-            a1: a1.into(),
-            a2: a2.into(),
+            position: table::position(position).ok_or_else(|| bad("a position in column 4", position))?,
+            a1: alleles.share(a1),
+            a2: alleles.share(a2),
         });
     }
     if list.is_empty() {
@@ -79,12 +96,11 @@ fn read_bim(path: &Path) -> Result<Snps> {
     }
 }
 
-fn read_bed(path: &Path, people: usize, snps: usize) -> Result<Genotypes> {
+/// The whole SNPs in the file, and its size.
+fn read_bed(path: &Path, people: usize) -> Result<(Genotypes, u64)> {
     let failed = |cause| Error::io(path, cause);
-    let file = File::open(path).map_err(failed)?;
-    let (size, mut row) = (file.metadata().map_err(failed)?.len(), vec![0; people.div_ceil(4)]);
-    let mut file = BufReader::with_capacity(1 << 20, file);
-    let mut head = [0; 3];
+    let mut file = File::open(path).map_err(failed)?;
+    let (size, mut head) = (file.metadata().map_err(failed)?.len(), [0; HEADER as usize]);
     file.read_exact(&mut head).map_err(failed)?;
     if head[..2] != MAGIC {
         return Err(Error::file(path, "it is not a PLINK 1 .bed file, which starts with the bytes 6c 1b"));
@@ -92,22 +108,24 @@ fn read_bed(path: &Path, people: usize, snps: usize) -> Result<Genotypes> {
     if head[2] != SNP_MAJOR {
         return Err(Error::file(path, "it is not stored SNP by SNP; convert it with `plink2 --make-bed`"));
     }
-    let expected = 3 + snps as u64 * row.len() as u64;
-    if size != expected {
-        let cause = if size < expected { "it is truncated, or" } else { "it" };
-        return Err(Error::file(
-            path,
-            format!(
-                "{cause} does not go with its .bim and .fam: {snps} SNPs of {people} people take {expected} bytes, \
-                 and it has {size}"
-            ),
-        ));
+    let snps = size.saturating_sub(HEADER) / people.div_ceil(4) as u64;
+    let genotypes = Genotypes::from_plink(people, snps as usize, |offset, bytes| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(HEADER + offset))?;
+        file.read_exact(bytes)
+    });
+    Ok((genotypes.map_err(failed)?, size))
+}
+
+fn check_size(bed: &Path, size: u64, people: usize, snps: usize) -> Result<()> {
+    let expected = HEADER + snps as u64 * people.div_ceil(4) as u64;
+    if size == expected {
+        return Ok(());
     }
-    let mut genotypes = Genotypes::new(people);
-    genotypes.reserve(snps);
-    for _ in 0..snps {
-        file.read_exact(&mut row).map_err(failed)?;
-        genotypes.push_plink(&row);
-    }
-    Ok(genotypes)
+    let cause = if size < expected { "it is truncated, or" } else { "it" };
+    let problem = format!(
+        "{cause} does not go with its .bim and .fam: {snps} SNPs of {people} people take {expected} bytes, and it \
+         has {size}"
+    );
+    Err(Error::file(bed, problem))
 }

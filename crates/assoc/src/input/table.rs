@@ -3,8 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use epiloom_windowing::open_text;
 
 use crate::{Error, Result};
 
@@ -40,7 +39,6 @@ impl Table {
             offset += line.len();
             (line.trim_end_matches('\n'), number, offset)
         });
-        let is_comment = |line: &str| line.starts_with("##") || line.starts_with("# ");
         let top: Vec<_> = lines
             .filter(|line| !line.0.trim().is_empty() && !is_comment(line.0))
             .take(MOST_TITLE_LINES)
@@ -82,15 +80,24 @@ impl Table {
     ) -> Result<T> {
         let cell = row.cells.get(column);
         cell.and_then(|cell| parser(cell)).ok_or_else(|| {
-            let found = cell
-                .map_or_else(|| format!("only {} columns", row.cells.len()), |cell| format!("{cell:.60?}"));
+            let has_comma = |cell: &str| cell.contains(',') && self.number(&cell.replace(',', ".")).is_some();
+            let found = match cell {
+                None => format!("only {} columns", row.cells.len()),
+                Some(cell) if self.separator != b';' && has_comma(cell) => {
+                    format!("{cell:?}; write numbers with a decimal point and no comma")
+                }
+                Some(cell) => format!("{cell:.60?}"),
+            };
             self.error(row, format!("{what} in column {}", column + 1), found)
         })
     }
 
     /// A cell as a finite number. Where semicolons separate the cells, a comma is the decimal mark.
     pub fn number(&self, cell: &str) -> Option<f64> {
-        let number = if self.separator == b';' { cell.replace(',', ".").parse() } else { cell.parse() };
+        let number = cell.parse().or_else(|_| {
+            let cell = cell.replace('\u{2212}', "-");
+            if self.separator == b';' { cell.replace(',', ".").parse() } else { cell.parse() }
+        });
         number.ok().filter(|number: &f64| number.is_finite())
     }
 
@@ -104,6 +111,11 @@ impl Table {
     }
 }
 
+/// Whether a line is a remark, where a heading or an ID may start with `#` too.
+pub fn is_comment(line: &str) -> bool {
+    line.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with(['#', ' ', '\t']))
+}
+
 /// A heading in lower case, without punctuation.
 pub fn plain(heading: &str) -> String {
     heading.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
@@ -114,9 +126,19 @@ pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
-/// A position, also as pandas (`100.0`) and R (`1e+05`) write one, but not one that has been rounded.
+/// A chromosome's name, less the `.0` that pandas adds to a number.
+pub fn chromosome(cell: &str) -> &str {
+    cell.strip_suffix(".0").filter(|number| number.parse::<u8>().is_ok()).unwrap_or(cell)
+}
+
+/// A position, also as pandas (`100.0`), R (`1e+05`) and browsers (`1,000`) write one, but not one that has been
+/// rounded.
 pub fn position(cell: &str) -> Option<u64> {
     cell.strip_suffix(".0").unwrap_or(cell).parse().ok().or_else(|| {
+        if cell.contains(',') {
+            let is_grouped = cell.split(',').skip(1).all(|group| group.len() == 3);
+            return cell.replace(',', "").parse().ok().filter(|_| is_grouped);
+        }
         let whole =
             cell.parse::<f64>().ok().filter(|value| (0.0..1e15).contains(value) && value.fract() == 0.0)?
                 as u64;
@@ -127,20 +149,8 @@ pub fn position(cell: &str) -> Option<u64> {
 /// The whole text with LF endings. It is not read by lines that are trimmed, because a tab at either end of
 /// one is an empty cell.
 fn read_text(path: &Path) -> Result<String> {
-    let failed = |cause| Error::io(path, cause);
-    let stored = std::fs::read(path).map_err(failed)?;
-    let content: Box<dyn Read> = if stored.starts_with(b"\x1f\x8b") {
-        Box::new(MultiGzDecoder::new(&stored[..]))
-    } else {
-        Box::new(&stored[..])
-    };
     let mut bytes = Vec::new();
-    DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(content)
-        .read_to_end(&mut bytes)
-        .map_err(failed)?;
+    open_text(path)?.read_to_end(&mut bytes).map_err(|cause| Error::io(path, cause))?;
     if bytes.contains(&0) {
         return Err(Error::file(
             path,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use epiloom_windowing::{Line, LineReader};
 
-use super::Chromosomes;
+use super::names::{Alleles, Chromosomes};
 use crate::{Error, Genotypes, Panel, Person, Result, Snp, Snps};
 
 /// The columns before the first sample's.
@@ -19,7 +19,7 @@ const UNCALLED: u8 = u8::MAX;
 pub fn read_vcf(path: &Path) -> Result<Panel> {
     let mut lines = LineReader::open(path)?;
     let people = read_header(&mut lines)?;
-    let (mut chromosomes, mut list) = (Chromosomes::default(), Vec::new());
+    let (mut chromosomes, mut alleles, mut list) = (Chromosomes::default(), Alleles::default(), Vec::new());
     let mut genotypes = Genotypes::new(people.len());
     let (mut calls, mut counts) = (Vec::new(), Vec::new());
     while let Some(line) = lines.next_line()? {
@@ -58,7 +58,8 @@ pub fn read_vcf(path: &Path) -> Result<Panel> {
                 (_, 1) => name.to_owned(),
                 _ => format!("{name}:{alternative}"),
             };
-            let (chromosome, a1, a2) = (chromosomes.number(chromosome), alternative.into(), reference.into());
+            let (chromosome, a1, a2) =
+                (chromosomes.number(chromosome), alleles.share(alternative), alleles.share(reference));
             list.push(Snp { name: name.into(), chromosome, position, centimorgans: 0.0, a1, a2 });
         }
     }

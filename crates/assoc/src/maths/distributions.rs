@@ -10,6 +10,18 @@ use super::Random;
 
 /// `-log10` of the two-sided p-value of Student's `t`. It stays finite where the p-value underflows.
 pub fn student_log_p(t: f64, freedom: f64) -> f64 {
+    if freedom < 100.0 || t.abs() > 6.0 {
+        return log_p_by_beta(t, freedom);
+    }
+    // The normal deviate of the same p-value (Hill 1970, algorithm 395), at a tenth of the cost.
+    let a = freedom - 0.5;
+    let (b, y) = (48.0 * a * a, a * (t * t / freedom).ln_1p());
+    let correction = (((-0.4 * y - 3.3) * y - 24.0) * y - 85.5) / (0.8 * y * y + 100.0 + b);
+    let deviate = ((correction + y + 3.0) / b + 1.0) * y.sqrt();
+    -libm::erfc(deviate / SQRT_2).ln() / LN_10 + 0.0
+}
+
+fn log_p_by_beta(t: f64, freedom: f64) -> f64 {
     let (a, x) = (freedom / 2.0, freedom / (freedom + t * t));
     match beta::checked_beta_reg(a, 0.5, x) {
         Ok(p) if p > 1e-290 => -p.min(1.0).log10() + 0.0,
@@ -57,4 +69,21 @@ pub fn laplace_mixing_variance(value: f64, scale: f64, random: &mut Random) -> f
     let (centre, spread) = (value.abs() * scale, (normal(random) * scale).powi(2) / 2.0);
     let larger = centre + spread + (spread * (spread + 2.0 * centre)).sqrt();
     if random.random::<f64>() * (larger + centre) <= larger { larger } else { centre * centre / larger }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{log_p_by_beta, student_log_p};
+
+    #[test]
+    fn the_normal_deviate_gives_the_p_value_of_the_incomplete_beta_function() {
+        for freedom in [100.0, 317.0, 5000.0] {
+            for t in (-60..=60).map(|tenths| f64::from(tenths) / 10.0) {
+                assert!(
+                    (student_log_p(t, freedom) - log_p_by_beta(t, freedom)).abs() < 1e-9,
+                    "{t}, {freedom}"
+                );
+            }
+        }
+    }
 }

@@ -95,6 +95,9 @@ impl Problem {
     pub fn residual(&self, coefficients: impl IntoIterator<Item = (usize, f64)>) -> Vec<f64> {
         let terms: Vec<_> =
             coefficients.into_iter().map(|(snp, value)| (snp, value * self.scale(snp))).collect();
+        if terms.is_empty() {
+            return self.y.clone();
+        }
         let fitted = self.whiten_one(&self.genotypes.combine(&terms));
         self.y.iter().zip(fitted).map(|(y, fitted)| y - fitted).collect()
     }
@@ -119,17 +122,6 @@ impl Problem {
         }
     }
 
-    /// Whether the two are known to have the same `X`.
-    pub(crate) fn shares_design(&self, other: &Self) -> bool {
-        let same_covariates = match (&self.whitening, &other.whitening) {
-            (Whitening::Projection(mine), Whitening::Projection(theirs)) => {
-                mine.columns() == theirs.columns()
-            }
-            _ => false,
-        };
-        same_covariates && Arc::ptr_eq(&self.genotypes, &other.genotypes) && self.scaling == other.scaling
-    }
-
     pub(crate) fn genotypes(&self) -> &Genotypes {
         &self.genotypes
     }
@@ -143,11 +135,26 @@ impl Problem {
         }
     }
 
-    fn whiten_one(&self, values: &[f64]) -> Vec<f64> {
+    /// The standard deviation of a SNP's scaled counts, before they are whitened.
+    #[inline]
+    pub(crate) fn deviation(&self, snp: usize) -> f64 {
+        match self.scaling {
+            Scaling::Standardised => 1.0,
+            Scaling::PerAllele => self.genotypes.deviation(snp),
+        }
+    }
+
+    pub(crate) fn whiten_one(&self, values: &[f64]) -> Vec<f64> {
         self.whiten(column(values)).col_as_slice(0).to_vec()
     }
 
-    fn products(&self, count: usize, snp: impl Fn(usize) -> usize + Sync, whitened: &[f64]) -> Vec<f64> {
+    /// `X'v` at `count` SNPs, of which the `i`th is `snp(i)`, from the whitened `v`.
+    pub(crate) fn products(
+        &self,
+        count: usize,
+        snp: impl Fn(usize) -> usize + Sync,
+        whitened: &[f64],
+    ) -> Vec<f64> {
         let mut products = self.genotypes.dots(count, &snp, whitened);
         products.iter_mut().enumerate().for_each(|(i, product)| *product *= self.scale(snp(i)));
         products

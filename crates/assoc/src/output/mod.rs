@@ -1,6 +1,7 @@
 //! The files that an analysis writes.
 
 mod report;
+mod rows;
 mod tables;
 
 use std::io::{self, Write};
@@ -12,7 +13,7 @@ use epiloom_windowing::AtomicFile;
 use crate::{Analysis, Error, Method, Result};
 
 /// A table's name, whether an analysis has it, and its writer.
-type TableFile = (&'static str, fn(&Analysis) -> bool, fn(&Analysis, &mut dyn Write) -> io::Result<()>);
+type TableFile = (&'static str, fn(&Analysis) -> bool, fn(&Analysis, &mut AtomicFile) -> io::Result<()>);
 
 const EFFECTS_FILE: &str = "effects.tsv";
 /// The effects come last, so that a folder that has them has everything.
@@ -56,19 +57,23 @@ impl Analysis {
     /// Each appears whole, and none before all the tables are written. They replace the files of an earlier
     /// analysis. Returns their paths.
     pub fn write(&self, folder: &Path, command: &str) -> Result<Vec<PathBuf>> {
-        let page = report::page(self, command).and_then(|page| page.files());
-        let page = page.map_err(|error| Error::Invalid(error.to_string()))?;
         let earlier = if folder.join(EFFECTS_FILE).is_file() { existing_outputs(folder) } else { Vec::new() };
         std::fs::create_dir_all(folder.join(FIGURES_FOLDER)).map_err(|cause| Error::io(folder, cause))?;
-        let draft = |name: &str, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
+        let draft = |name: &str, write: &dyn Fn(&mut AtomicFile) -> io::Result<()>| {
             let mut file = AtomicFile::create(folder.join(name))?;
             write(&mut file).and_then(|()| file.flush()).map_err(|cause| Error::io(file.path(), cause))?;
             Ok(file)
         };
         let wanted = TABLES.iter().filter(|table| table.1(self));
-        let tables = wanted
-            .map(|(name, _, write)| draft(name, &|out| write(self, out)))
-            .collect::<Result<Vec<_>>>()?;
+        let (tables, page) = rayon::join(
+            || {
+                wanted
+                    .map(|(name, _, write)| draft(name, &|out| write(self, out)))
+                    .collect::<Result<Vec<_>>>()
+            },
+            || report::page(self, command).and_then(|page| page.files()),
+        );
+        let (tables, page) = (tables?, page.map_err(|error| Error::Invalid(error.to_string()))?);
         // The figures are too many to hold open at once.
         let figures = page.iter().map(|(name, bytes)| draft(name, &|out| out.write_all(bytes)));
         let mut paths = Vec::new();

@@ -1,117 +1,80 @@
 //! The tab-separated outputs.
 
-use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use epiloom_report::text;
+use epiloom_windowing::AtomicFile;
 use rayon::prelude::*;
 
+use super::rows::Rows;
 use crate::{Analysis, Method, TraitResult};
 
 /// The rows that one thread formats, and the rows held in memory.
-const ROWS_PER_TASK: usize = 4096;
-const ROWS_AT_ONCE: usize = 16 * ROWS_PER_TASK;
+const ROWS_PER_TASK: usize = 1024;
+const ROWS_AT_ONCE: usize = 32 * ROWS_PER_TASK;
 
-/// A number to six significant digits; NA if it is not one.
-struct Number(f64);
+impl Rows {
+    /// The columns `snp`, `chrom` and `pos`.
+    fn place(&mut self, analysis: &Analysis, snp: usize) -> &mut Self {
+        let (snp, chromosomes) = (&analysis.snps.list[snp], &analysis.snps.chromosomes);
+        self.text(&snp.name).text(&chromosomes[snp.chromosome]).integer(snp.position)
+    }
 
-impl Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::significant(self.0, 6))
+    fn numbers(&mut self, values: impl IntoIterator<Item = f64>) -> &mut Self {
+        values.into_iter().fold(self, Self::number)
     }
 }
 
-/// A p-value from its `-log10`, even one too small for a float.
-pub struct PValue(pub f64);
-
-impl Display for PValue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            300.0.. => write!(f, "{:.3}e-{}", 10f64.powf(self.0.ceil() - self.0), self.0.ceil()),
-            _ => Number(10f64.powf(-self.0)).fmt(f),
-        }
-    }
-}
-
-/// The user's text as a cell. A spreadsheet would run one that starts as a formula does.
-struct Text<'a>(&'a str);
-
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A lone dash is the allele of a deletion.
-        let inert = if self.0 == "-" { self.0.into() } else { text::inert(self.0) };
-        if inert.contains('"') {
-            write!(f, "\"{}\"", inert.replace('"', "\"\""))
-        } else {
-            f.write_str(&inert)
-        }
-    }
-}
-
-/// The columns `snp`, `chrom` and `pos`.
-fn place(analysis: &Analysis, snp: usize) -> impl Display {
-    let (snp, chromosomes) = (&analysis.snps.list[snp], &analysis.snps.chromosomes);
-    fmt::from_fn(move |f| {
-        write!(f, "{}\t{}\t{}", Text(&snp.name), Text(&chromosomes[snp.chromosome]), snp.position)
-    })
-}
-
-pub fn effects(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
+pub fn effects(analysis: &Analysis, out: &mut AtomicFile) -> io::Result<()> {
     let extra = match analysis.method {
         Method::Marginal => "se\tp",
         Method::Bayes | Method::Block => "pip\tpip_se\tcredible_set\tmarginal_p",
         _ => "marginal_p",
     };
     writeln!(out, "trait\tsnp\tchrom\tpos\ta1\ta2\ta1_freq\tbeta\t{extra}")?;
+    let count = analysis.snps.list.len();
     for result in &analysis.traits {
-        let mut set_of = vec![f64::NAN; result.beta.len()];
+        let mut set_of = vec![0; count];
         for (set, number) in result.posterior.iter().flat_map(|posterior| &posterior.sets).zip(1..) {
-            set.snps.iter().for_each(|&snp| set_of[snp] = f64::from(number));
+            set.snps.iter().for_each(|&snp| set_of[snp] = number);
         }
-        for first in (0..set_of.len()).step_by(ROWS_AT_ONCE) {
-            let sets = &set_of[first..set_of.len().min(first + ROWS_AT_ONCE)];
-            let blocks = sets.par_chunks(ROWS_PER_TASK).enumerate().map(|(task, sets)| {
-                let mut rows = Vec::new();
-                for (snp, &set) in (first + task * ROWS_PER_TASK..).zip(sets) {
-                    effect(analysis, result, snp, set, &mut rows)?;
-                }
-                Ok(rows)
-            });
-            blocks.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|rows| out.write_all(rows))?;
+        let task = |first: usize| {
+            let mut rows = Rows::default();
+            for (snp, &set) in (first..).zip(&set_of[first..count.min(first + ROWS_PER_TASK)]) {
+                effect(analysis, result, snp, set, &mut rows);
+            }
+            rows
+        };
+        let batch = |first: usize| -> Vec<Rows> {
+            (first..count.min(first + ROWS_AT_ONCE))
+                .into_par_iter()
+                .step_by(ROWS_PER_TASK)
+                .map(task)
+                .collect()
+        };
+        // One batch is written while the next is formatted.
+        let mut ready = batch(0);
+        for next in (ROWS_AT_ONCE..count + ROWS_AT_ONCE).step_by(ROWS_AT_ONCE) {
+            let write = || ready.iter().try_for_each(|rows| out.write_all(rows.bytes()));
+            let (written, formatted) = rayon::join(write, || batch(next));
+            written?;
+            ready = formatted;
         }
     }
     Ok(())
 }
 
-fn effect(
-    analysis: &Analysis,
-    result: &TraitResult,
-    snp: usize,
-    set: f64,
-    out: &mut Vec<u8>,
-) -> io::Result<()> {
+/// `set` is the SNP's credible set, or zero.
+fn effect(analysis: &Analysis, result: &TraitResult, snp: usize, set: u32, rows: &mut Rows) {
     let (alleles, test) = (&analysis.snps.list[snp], result.tests[snp]);
-    write!(
-        out,
-        "{}\t{}\t{}\t{}\t",
-        Text(&result.name),
-        place(analysis, snp),
-        Text(&alleles.a1),
-        Text(&alleles.a2)
-    )?;
-    write!(out, "{}\t{}\t", Number(result.frequencies[snp].into()), Number(result.beta[snp]))?;
+    rows.text(&result.name).place(analysis, snp).text(&alleles.a1).text(&alleles.a2);
+    rows.number(result.frequencies[snp].into()).number(result.beta[snp]);
     if let Some(posterior) = &result.posterior {
-        write!(
-            out,
-            "{}\t{}\t{}\t",
-            Number(posterior.inclusion[snp]),
-            Number(posterior.inclusion_error[snp]),
-            Number(set)
-        )?;
+        let set = if set > 0 { set.into() } else { f64::NAN };
+        rows.numbers([posterior.inclusion[snp], posterior.inclusion_error[snp], set]);
     } else if analysis.method == Method::Marginal {
-        write!(out, "{}\t", Number(test.standard_error))?;
+        rows.number(test.standard_error);
     }
-    writeln!(out, "{}", PValue(test.log_p))
+    rows.p_value(test.log_p).end();
 }
 
 /// The name and the value of each figure that describes a trait's analysis.
@@ -139,82 +102,58 @@ pub fn figures(method: Method, result: &TraitResult) -> Vec<(&'static str, f64)>
     figures
 }
 
-pub fn summary(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
-    for (index, result) in analysis.traits.iter().enumerate() {
-        let (names, values): (Vec<_>, Vec<_>) = figures(analysis.method, result)
-            .into_iter()
-            .map(|(name, value)| (name, Number(value).to_string()))
-            .unzip();
-        if index == 0 {
-            writeln!(out, "trait\t{}", names.join("\t"))?;
-        }
-        writeln!(out, "{}\t{}", Text(&result.name), values.join("\t"))?;
+pub fn summary(analysis: &Analysis, out: &mut AtomicFile) -> io::Result<()> {
+    let figures = |result| figures(analysis.method, result).into_iter();
+    let names: Vec<_> = figures(&analysis.traits[0]).map(|figure| figure.0).collect();
+    let mut rows = Rows::headed(&format!("trait\t{}", names.join("\t")));
+    for result in &analysis.traits {
+        rows.text(&result.name).numbers(figures(result).map(|figure| figure.1)).end();
     }
-    Ok(())
+    out.write_all(rows.bytes())
 }
 
-pub fn path(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "trait\tstep\tlambda\tgamma\tsize\tobjective\tgap\tcv_error\tcv_se\tchosen")?;
+pub fn path(analysis: &Analysis, out: &mut AtomicFile) -> io::Result<()> {
+    let mut rows = Rows::headed("trait\tstep\tlambda\tgamma\tsize\tobjective\tgap\tcv_error\tcv_se\tchosen");
     for (result, fit) in analysis.traits.iter().filter_map(|result| Some((result, result.fit.as_ref()?))) {
         for (step, point) in fit.path.iter().enumerate() {
-            write!(
-                out,
-                "{}\t{}\t{:.10e}\t{:.10e}\t",
-                Text(&result.name),
-                step + 1,
-                point.penalty.lambda,
-                point.penalty.gamma
-            )?;
-            write!(
-                out,
-                "{}\t{:.12}\t{}\t",
-                Number(point.size),
-                point.solution.objective,
-                Number(point.solution.gap)
-            )?;
-            writeln!(
-                out,
-                "{}\t{}\t{}",
-                Number(point.error),
-                Number(point.standard_error),
-                u8::from(step == fit.chosen)
-            )?;
+            // These have the digits to run another solver on the same problem and compare.
+            let penalties = format!("{:.10e}\t{:.10e}", point.penalty.lambda, point.penalty.gamma);
+            rows.text(&result.name).integer(step + 1).plain(&penalties).number(point.size);
+            rows.plain(&format!("{:.12}", point.solution.objective));
+            rows.numbers([point.solution.gap, point.error, point.standard_error]);
+            rows.integer(u8::from(step == fit.chosen)).end();
         }
     }
-    Ok(())
+    out.write_all(rows.bytes())
 }
 
-pub fn path_effects(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
+pub fn path_effects(analysis: &Analysis, out: &mut AtomicFile) -> io::Result<()> {
     writeln!(out, "trait\tstep\tsnp\tchrom\tpos\tbeta")?;
     for result in &analysis.traits {
+        let mut rows = Rows::default();
         for (point, step) in result.fit.iter().flat_map(|fit| &fit.path).zip(1..) {
             for &(snp, beta) in &point.solution.coefficients[0] {
-                writeln!(out, "{}\t{step}\t{}\t{}", Text(&result.name), place(analysis, snp), Number(beta))?;
+                rows.text(&result.name).integer(step).place(analysis, snp).number(beta).end();
             }
         }
+        out.write_all(rows.bytes())?;
     }
     Ok(())
 }
 
-pub fn credible_sets(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "trait\tcredible_set\tsnp\tchrom\tpos\tpip\tcoverage\tpurity")?;
+pub fn credible_sets(analysis: &Analysis, out: &mut AtomicFile) -> io::Result<()> {
+    let mut rows = Rows::headed("trait\tcredible_set\tsnp\tchrom\tpos\tpip\tcoverage\tpurity");
     for (result, posterior) in
         analysis.traits.iter().filter_map(|result| Some((result, result.posterior.as_ref()?)))
     {
         for (set, number) in posterior.sets.iter().zip(1..) {
             for &snp in &set.snps {
-                write!(out, "{}\t{number}\t{}\t", Text(&result.name), place(analysis, snp))?;
-                writeln!(
-                    out,
-                    "{}\t{}\t{}",
-                    Number(posterior.inclusion[snp]),
-                    Number(set.coverage),
-                    Number(set.purity)
-                )?;
+                rows.text(&result.name).integer(number).place(analysis, snp);
+                rows.numbers([posterior.inclusion[snp], set.coverage, set.purity]).end();
             }
         }
     }
-    Ok(())
+    out.write_all(rows.bytes())
 }
 
 /// For each class: its name, its SNPs, their summed inclusion probability, and its enrichment with a 95% interval.
@@ -231,27 +170,21 @@ pub fn class_rows<'a>(analysis: &'a Analysis, result: &TraitResult) -> Vec<(&'a 
     rows
 }
 
-pub fn enrichment(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "trait\tclass\tsnps\tactive_snps\tenrichment\tlow\thigh")?;
+pub fn enrichment(analysis: &Analysis, out: &mut AtomicFile) -> io::Result<()> {
+    let mut rows = Rows::headed("trait\tclass\tsnps\tactive_snps\tenrichment\tlow\thigh");
     for result in &analysis.traits {
-        for (class, values) in class_rows(analysis, result) {
-            writeln!(
-                out,
-                "{}\t{}\t{}",
-                Text(&result.name),
-                Text(class),
-                values.map(|value| Number(value).to_string()).join("\t")
-            )?;
+        for (class, [snps, rest @ ..]) in class_rows(analysis, result) {
+            rows.text(&result.name).text(class).integer(snps as u64).numbers(rest).end();
         }
     }
-    Ok(())
+    out.write_all(rows.bytes())
 }
 
-pub fn trait_graph(analysis: &Analysis, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "trait1\ttrait2\tcorrelation")?;
+pub fn trait_graph(analysis: &Analysis, out: &mut AtomicFile) -> io::Result<()> {
+    let mut rows = Rows::headed("trait1\ttrait2\tcorrelation");
     for edge in analysis.graph.iter().flat_map(|graph| &graph.edges) {
-        let [a, b] = edge.traits.map(|index| Text(&analysis.traits[index].name));
-        writeln!(out, "{a}\t{b}\t{}", Number(edge.correlation))?;
+        let [a, b] = edge.traits.map(|index| &analysis.traits[index].name);
+        rows.text(a).text(b).number(edge.correlation).end();
     }
-    Ok(())
+    out.write_all(rows.bytes())
 }

@@ -91,6 +91,20 @@ fn population_structure_gives_false_hits_only_with_the_correction_off() {
 }
 
 #[test]
+fn a_trait_that_no_edge_joins_is_not_filled_by_the_penalty_of_the_others() {
+    let mut simulator = Simulator::new(25);
+    let genotypes = unlinked(&mut simulator, 200, 400, 0.0);
+    let effects: Vec<_> = (0..10).map(|k| (40 * k, 0.8)).collect();
+    let [a, noise, b, c] =
+        [10, 0, 10, 10].map(|count| simulator.phenotype(&genotypes, &effects[..count], 1.0));
+    let study = Study::new(panel_of(genotypes), &[("a", &a), ("noise", &noise), ("b", &b), ("c", &c)]);
+    let analysis = study.run(Method::Gflasso, |options| options.correction = Correction::None).unwrap();
+    assert_eq!(analysis.graph.unwrap().components(4), [vec![0, 3, 2], vec![1]]);
+    assert_eq!(analysis.traits[1].findings(Method::Gflasso), []);
+    assert!(effects.iter().all(|effect| analysis.traits[3].beta[effect.0] > 0.0));
+}
+
+#[test]
 fn one_region_is_not_used_as_its_own_kinship_but_can_borrow_the_genomes() {
     let mut simulator = Simulator::new(22);
     let panel = simulator.panel(&Regions::lecture(0.5));

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use epiloom_assoc::input::{apply_map, gaps, read_vcf};
+use epiloom_assoc::input::{Classes, apply_map, gaps, read_vcf};
 use epiloom_assoc::{Method, Options, Source};
 
 use super::support::{Study, assert_near};
@@ -54,6 +54,8 @@ fn a_table_gives_one_result_however_it_was_saved() {
         clean.replace("IID", "mouse"),
         each_line(rows, &|line| format!("0 {}", line.replace('\t', " "))),
         format!("{clean}stranger\t1\t2\n"),
+        clean.replace("\t-", "\t\u{2212}"),
+        format!("{header}\tRemarks\tSpare\n{}", each_line(rows, &|line| format!("{line}\tchecked\t"))),
     ];
     for (index, content) in
         texts.map(String::into_bytes).into_iter().chain([gzip.finish().unwrap()]).enumerate()
@@ -114,6 +116,9 @@ fn bad_tables_are_refused_by_name() {
             table(&study, "age", |i| if i == 4 { "old".into() } else { i.to_string() }),
             "line 6: expected a number",
         ),
+        (table(&study, "site", |i| ["York", "Hull", "york."][i % 3].into()), r#"both "York" and "york.""#),
+        (table(&study, "age", |_| "NA".into()), "no genotyped person has a value for age"),
+        (table(&study, "age", |i| format!("{i},5")), "with a decimal point"),
         (clean, "trait height: the covariates determine it"),
     ];
     for (content, expected) in covariates {
@@ -143,6 +148,33 @@ fn bad_plink_files_are_refused_by_name() {
     assert_refused(&study, Method::Marginal, "line 1: expected a position in column 4", |_| ());
     study.write("study.fam", study.read("study.fam").replace("person2", "person1"));
     assert_refused(&study, Method::Marginal, "duplicate ID", |_| ());
+}
+
+#[test]
+fn plink_rows_keep_their_places_whatever_their_ids_and_comments() {
+    let study = Study::small();
+    let expected = study.run(Method::Marginal, |_| ()).unwrap();
+    let fam =
+        study.read("study.fam").replace("0 person1 ", "#7 person1 ").replace("0 person2 ", "track person2 ");
+    study.write("study.fam", format!("# a remark of five words\n#FID IID PAT MAT SEX PHENO\n{fam}\n"));
+    let bim = study.read("study.bim");
+    study.write(
+        "study.bim",
+        bim.lines().map(|line| line.replacen('\t', ".0\t", 1) + "\n").collect::<String>(),
+    );
+    let found = study.run(Method::Marginal, |_| ()).unwrap();
+    assert_eq!((found.snps, &found.traits[0].beta), (expected.snps, &expected.traits[0].beta));
+}
+
+#[test]
+fn notes_name_the_people_left_out_and_a_rare_category() {
+    let study = Study::small();
+    study.write("traits.tsv", study.read("traits.tsv").replace("person7\t", "persn7\t"));
+    let sites = table(&study, "site", |i| if i == 0 { "Yrok" } else { ["York", "Hull"][i % 2] }.into());
+    let analysis =
+        study.run(Method::Marginal, |options| options.covariates = Some(study.write("sites.tsv", sites)));
+    let notes = analysis.unwrap().notes.join("\n");
+    assert!(notes.contains("left out: person7") && notes.contains(r#"categories: "Yrok" (1)"#), "{notes}");
 }
 
 const VCF_HEADER: &str = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT";
@@ -201,6 +233,7 @@ fn maps_of_each_layout_are_interpolated_and_distance_stands_in_elsewhere() {
         "Chromosome\tPosition(bp)\tRate(cM/Mb)\tMap(cM)\nchr1\t0\t9\t0\nchr1\t4000\t0\t2\nchr1\t9000\t0\t2\n",
         "chr position COMBINED_rate(cM/Mb) Genetic_Map(cM)\n1 0 9 0\n1 4000 0 2\n1 9000 0 2\n",
         "pos chr cM\n4000 1 2\n0 1 0\n9000 1 2\n",
+        "chrom\tpos\tcM\n1.0\t0\t0\n1.0\t4,000\t2\n1.0\t9000.0\t2\n",
         "1 . 0 0\n1 . 2 4000\n1 . 2 9000\n",
     ];
     for map in maps {
@@ -221,6 +254,18 @@ fn maps_of_each_layout_are_interpolated_and_distance_stands_in_elsewhere() {
 }
 
 #[test]
+fn an_annotation_knows_plinks_number_for_x_and_names_the_chromosomes_that_it_lacks() {
+    let study = Study::small();
+    let (mut snps, mut notes) = (study.panel.snps.clone(), Vec::new());
+    snps.chromosomes[3] = "23".into();
+    let bed = study.write("states.bed", "chr1\t0\t9000\tEnh\nchr2\t0\t9000\tEnh\nchrX\t0\t9000\tTss\n");
+    let classes = Classes::read(&bed, &snps, &mut notes).unwrap();
+    let firsts: Vec<_> = snps.runs().iter().map(|run| &classes.names[classes.of_snp[run.start]]).collect();
+    assert_eq!(firsts, ["Enh", "Enh", "unannotated", "Tss"]);
+    assert!(notes[0].contains("lacks chromosome 3,"));
+}
+
+#[test]
 fn a_given_graph_replaces_the_correlations() {
     let study = Study::small();
     let edges = |graph: &str| {
@@ -232,6 +277,8 @@ fn a_given_graph_replaces_the_correlations() {
         edges("trait1,trait2,r\nweight,height,0.25\nheight,weight,0.25\n").unwrap()[0].correlation,
         0.25
     );
+    assert_eq!(edges("r,to,from\n0.5,weight,height\n").unwrap()[0].correlation, 0.5);
+    assert_eq!(edges("height weight NA\n").unwrap(), edges("height weight\n").unwrap());
     assert!(edges("height weight\n").unwrap()[0].correlation < -0.3);
     assert!(edges("height,girth\n").unwrap_err().to_string().contains("line 1: expected a trait"));
 }

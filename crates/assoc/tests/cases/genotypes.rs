@@ -1,5 +1,7 @@
 //! Packed products, and the simulator.
 
+use std::io::Read;
+
 use epiloom_assoc::Genotypes;
 use epiloom_assoc::simulate::{Regions, Simulator};
 
@@ -33,12 +35,25 @@ fn packed_products_equal_dense_ones_at_every_width() {
 
 #[test]
 fn plink_codes_count_the_first_allele_and_padding_is_ignored() {
-    let mut genotypes = Genotypes::new(5);
-    genotypes.push_plink(&[0b11_10_01_00, 0b00_01_10_10]);
+    let bytes = [0b11_10_01_00, 0b00_01_10_10];
+    let genotypes = Genotypes::from_plink(5, 1, |at, out| (&bytes[at as usize..]).read_exact(out)).unwrap();
     let counts: Vec<_> = (0..5).map(|person| genotypes.count(0, person)).collect();
     assert_eq!(counts, [Some(2), None, Some(1), Some(0), Some(1)]);
     assert_eq!(genotypes.mean(0), 1.0);
     assert_eq!(genotypes.select_people(&[1, 0]).missing(0).collect::<Vec<_>>(), [0]);
+}
+
+#[test]
+fn any_people_keep_their_calls_when_selected() {
+    let genotypes = unlinked(&mut Simulator::new(6), 70, 1100, 0.1);
+    let people: Vec<usize> = (0..20).chain(23..57).chain([69, 21, 20]).chain(60..68).collect();
+    let subset = genotypes.select_people(&people);
+    for snp in 0..1100 {
+        let counts: Vec<_> = people.iter().map(|&person| genotypes.count(snp, person)).collect();
+        assert_eq!((0..people.len()).map(|row| subset.count(snp, row)).collect::<Vec<_>>(), counts);
+        let called: Vec<f64> = counts.into_iter().flatten().map(f64::from).collect();
+        assert_near(subset.mean(snp), called.iter().sum::<f64>() / called.len() as f64, 1e-12);
+    }
 }
 
 #[test]

@@ -72,6 +72,26 @@ fn the_mixed_model_estimates_its_variance_ratio_with_each_snp() {
 }
 
 #[test]
+fn a_screen_is_exact_for_small_p_values_and_close_for_the_rest() {
+    let mut simulator = Simulator::new(7);
+    // Everyone has a twin, so relatedness matters.
+    let twins: Vec<usize> = (0..200).map(|person| person / 2).collect();
+    let mut genotypes = unlinked(&mut simulator, 100, 3000, 0.01).select_people(&twins);
+    genotypes.push(&[1; 200]);
+    let effects: Vec<_> = (0..300).map(|snp| (snp, 0.1 * simulator.normal())).collect();
+    let (values, kinship) = (simulator.phenotype(&genotypes, &effects, 1.0), Kinship::new(&genotypes));
+    let cohort = Cohort::new(Arc::new(genotypes), &[], Some(&kinship)).unwrap();
+    let (exact, plain) =
+        (marginal::test(&cohort, &values).unwrap(), marginal::test_unrelated(&cohort, &values));
+    let screened = marginal::screen(&cohort, &values, plain.unwrap()).unwrap();
+    for (found, expected) in screened.iter().zip(&exact[..3000]) {
+        assert_near(found.log_p, expected.log_p, if expected.log_p > 2.0 { 1e-4 } else { 0.1 });
+    }
+    assert!(exact.iter().any(|test| test.log_p > 2.0) && screened[3000].log_p.is_nan());
+    assert_near(marginal::inflation(&screened), marginal::inflation(&exact), 0.02);
+}
+
+#[test]
 fn p_values_follow_students_distribution_and_a_constant_snp_has_none() {
     let mut genotypes = Genotypes::new(6);
     genotypes.push(&[0, 0, 0, 1, 1, 1]);

@@ -1,10 +1,11 @@
 //! The ROC of the graph-guided fused lasso against methods that take each trait alone (slides 39 and 40).
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use epiloom_assoc::penalised::{self, EdgeWeight, GraphFused, TraitGraph, Tuning};
+use epiloom_assoc::penalised::{self, EdgeWeight, TraitGraph, Tuning};
 use epiloom_assoc::simulate::{Regions, Simulator};
 use epiloom_assoc::{Cohort, Problem, Scaling, marginal};
 use rand::seq::index;
@@ -17,7 +18,7 @@ use crate::table::Table;
 const SNPS: usize = 50;
 const TRAITS: usize = 10;
 /// The traits of each causal SNP: three groups, a SNP that two groups share, and one that all do.
-const TARGETS: [std::ops::Range<usize>; 12] =
+const TARGETS: [Range<usize>; 12] =
     [0..3, 0..3, 0..3, 3..6, 3..6, 3..6, 6..10, 6..10, 6..10, 6..10, 0..6, 0..10];
 const METHODS: [&str; 6] =
     ["marginal", "ridge", "lasso", "gflasso constant", "gflasso abs", "gflasso squared"];
@@ -64,22 +65,21 @@ fn replicate((people, effect, threshold): Setting, seed: u64) -> Result<Vec<Rank
     let (graph, everyone) = (TraitGraph::thresholded(&traits, threshold), (0..people).collect::<Vec<_>>());
     let members: Vec<_> = problems.iter().map(|problem| (problem, &everyone[..])).collect();
     for weight in [EdgeWeight::Constant, EdgeWeight::Absolute, EdgeWeight::Squared] {
-        let fit = penalised::fit(&members, &Tuning { steps: 50, ..tuning() }, |all| {
-            GraphFused::new(all, &graph, weight)
-        })?;
-        scores.push(problems.iter().enumerate().flat_map(|(k, problem)| sizes(&fit, k, problem)).collect());
+        let fits = penalised::fit_graph(&members, &graph, weight, &Tuning { steps: 50, ..tuning() })?;
+        scores.push(fits.iter().zip(&problems).flat_map(|(fit, problem)| sizes(fit, problem)).collect());
     }
     Ok(scores.iter().map(|scores| Ranking::new(scores, &truth)).collect())
 }
 
 /// Prints the areas under the curves, and writes the curves into `folder`.
-pub fn run(count: u64, folder: &Path) -> Result<()> {
+pub fn run(seeds: &Range<u64>, folder: &Path) -> Result<()> {
+    let count = seeds.end - seeds.start;
     let mut table = Table::new(&[&["People", "Effect", "Cut-off"][..], &METHODS].concat());
     let mut curves =
         Table::new(&["people", "effect", "cutoff", "method", "false_positive_rate", "true_positive_rate"]);
     for setting in SETTINGS {
         let rankings: Vec<_> =
-            (0..count).into_par_iter().map(|seed| replicate(setting, seed)).collect::<Result<_>>()?;
+            seeds.clone().into_par_iter().map(|seed| replicate(setting, seed)).collect::<Result<_>>()?;
         let described = [setting.0.to_string(), setting.1.to_string(), setting.2.to_string()];
         let mut row = described.to_vec();
         for (index, &method) in METHODS.iter().enumerate() {

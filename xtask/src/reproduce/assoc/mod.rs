@@ -22,6 +22,8 @@ enum Part {
     Scattered,
     /// Blocks that follow the map, with the map true and shuffled
     AlongMap,
+    /// Blocks whose effects are drawn from the samplers' slab, to test their calibration
+    Varied,
     /// The ROC of the graph-guided forms
     ManyTraits,
     /// Known loci and permuted traits in the mice; needs --mice
@@ -35,11 +37,14 @@ enum Part {
 #[derive(Args)]
 pub struct Assoc {
     /// The experiments to run
-    #[arg(value_enum, default_values = ["blocks", "scattered", "along-map", "many-traits"])]
+    #[arg(value_enum, default_values = ["blocks", "scattered", "along-map", "varied", "many-traits"])]
     parts: Vec<Part>,
     /// The replicates of each setting, or the permutations of each trait
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u64).range(2..=1000))]
     replicates: u64,
+    /// The seed of the first replicate; try changes to a method on others than the default
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u32,
     /// The folder of mouse_hs.bed and its companions, pheno.tsv, covar.tsv and chr1_160-185Mb.vcf.gz
     #[arg(long, value_name = "DIR")]
     mice: Option<PathBuf>,
@@ -53,12 +58,14 @@ impl Assoc {
         let folder = self.output.unwrap_or_else(|| crate::in_repository("target/reproduce/assoc"));
         std::fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
         let mice = || self.mice.as_deref().context("this experiment needs --mice DIR");
+        let seeds = u64::from(self.seed)..u64::from(self.seed) + self.replicates;
         for part in &self.parts {
             match part {
-                Part::Blocks => one_trait::run(Design::Blocks, self.replicates, &folder)?,
-                Part::Scattered => one_trait::run(Design::Scattered, self.replicates, &folder)?,
-                Part::AlongMap => one_trait::run(Design::AlongMap, self.replicates, &folder)?,
-                Part::ManyTraits => many_traits::run(self.replicates, &folder)?,
+                Part::Blocks => one_trait::run(Design::Blocks, &seeds, &folder)?,
+                Part::Scattered => one_trait::run(Design::Scattered, &seeds, &folder)?,
+                Part::AlongMap => one_trait::run(Design::AlongMap, &seeds, &folder)?,
+                Part::Varied => one_trait::run(Design::Varied, &seeds, &folder)?,
+                Part::ManyTraits => many_traits::run(&seeds, &folder)?,
                 Part::MouseLoci => mouse::loci(mice()?, self.replicates, &folder)?,
                 Part::MouseGraph => mouse::graph_problems(mice()?)?,
                 Part::Million => million::write(&folder)?,

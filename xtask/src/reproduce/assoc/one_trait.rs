@@ -1,5 +1,6 @@
 //! Precision and recall of the methods for one trait (slides 25 to 33), and the samplers' calibration.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
@@ -60,15 +61,17 @@ fn each<T: Send>(
 }
 
 /// Prints a design's tables, and writes its curves and its replicates into `folder`.
-pub fn run(design: Design, count: u64, folder: &Path) -> Result<()> {
+pub fn run(design: Design, seeds: &Range<u64>, folder: &Path) -> Result<()> {
     use Contender::*;
+    let count = seeds.end - seeds.start;
     let (name, contenders): (_, &[_]) = match design {
         Design::Blocks => ("blocks", &[Block, Shuffled, Bernoulli, Lasso, Ridge]),
         Design::Scattered => ("scattered", &[Block, Bernoulli, Lasso, Ridge]),
         Design::AlongMap => ("along-map", &[Block, Shuffled]),
+        Design::Varied => ("varied", &[Block, Bernoulli]),
     };
     let of_rate = |(rate, first): (f64, u64)| {
-        (first..first + count).map(|seed| Replicate::new(rate, design, seed)).collect()
+        seeds.clone().map(|seed| Replicate::new(rate, design, first + seed)).collect()
     };
     let replicates: Grid<Replicate> =
         RATES.into_iter().zip((0..).step_by(1000)).map(of_rate).collect::<Result<_>>()?;
@@ -111,24 +114,28 @@ pub fn run(design: Design, count: u64, folder: &Path) -> Result<()> {
     for (contender, scores) in results.iter().filter(|result| matches!(result.0, Block | Bernoulli)) {
         table.push([contender.name().to_owned()].into_iter().chain(calibration(scores, &replicates)));
     }
-    println!("The share of SNPs that are causal (of how many), by inclusion probability.\n\n{table}");
+    println!(
+        "SNPs by inclusion probability: its mean, the share that is causal (standard error), and their number.\n\n{table}"
+    );
     if design == Design::Blocks {
         print_mixing(&results[0].1, &replicates)?;
     }
     Ok(())
 }
 
+/// SNPs of one replicate are right or wrong together, so the standard error counts replicates.
 fn calibration(inclusions: &Grid<Vec<f64>>, replicates: &Grid<Replicate>) -> [String; 5] {
-    let truths = replicates.iter().flatten().flat_map(|replicate| &replicate.causal);
-    let snps = inclusions.iter().flatten().flatten().zip(truths);
     CALIBRATION_BINS.map(|(low, high)| {
-        let inside: Vec<bool> =
-            snps.clone().filter(|snp| (low..high).contains(snp.0)).map(|snp| *snp.1).collect();
-        format!(
-            "{:.3} ({})",
-            inside.iter().filter(|&&causal| causal).count() as f64 / inside.len() as f64,
-            inside.len()
-        )
+        let sums = |(inclusion, replicate): (&Vec<f64>, &Replicate)| {
+            let inside = inclusion.iter().zip(&replicate.causal).filter(|snp| (low..high).contains(snp.0));
+            inside.fold([0.0; 3], |sum, (pip, &causal)| {
+                [sum[0] + 1.0, sum[1] + pip, sum[2] + f64::from(causal)]
+            })
+        };
+        let sums: Vec<_> = inclusions.iter().flatten().zip(replicates.iter().flatten()).map(sums).collect();
+        let [snps, expected, causal] = [0, 1, 2].map(|part| sums.iter().map(|sum| sum[part]).sum::<f64>());
+        let squares: f64 = sums.iter().map(|sum| (sum[2] - sum[0] * causal / snps).powi(2)).sum();
+        format!("{:.3}, {:.3} ({:.3}), {snps}", expected / snps, causal / snps, squares.sqrt() / snps)
     })
 }
 

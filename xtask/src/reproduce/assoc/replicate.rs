@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use epiloom_assoc::bayes::{self, Sampling, Structure};
-use epiloom_assoc::penalised::{self, Fit, Lasso, Ridge, Rule, Tuning};
+use epiloom_assoc::penalised::{self, Fit, Ridge, Rule, Tuning};
 use epiloom_assoc::simulate::{Regions, Simulator, write_plink, write_table};
 use epiloom_assoc::{Cohort, Panel, Problem, Scaling, input, marginal};
+use rand::Rng;
 use rand::seq::SliceRandom;
 
 /// The lecture's recombination rates, per kilobase.
@@ -24,6 +25,8 @@ pub enum Design {
     Scattered,
     /// In three runs that favour short gaps, as the Markov prior expects.
     AlongMap,
+    /// As `Blocks`, with effects from the Laplace distribution of the same mean size.
+    Varied,
 }
 
 pub struct Replicate {
@@ -47,7 +50,7 @@ impl Replicate {
         };
         let (snps, gaps) = (panel.snps.list.len(), input::gaps(&panel.snps).0);
         let chosen = match design {
-            Design::Blocks => simulator.blocks(snps, &BLOCK_SIZES),
+            Design::Blocks | Design::Varied => simulator.blocks(snps, &BLOCK_SIZES),
             Design::Scattered => simulator.blocks(snps, &[1; 10]),
             Design::AlongMap => {
                 let span = |chosen: &Vec<usize>| {
@@ -61,7 +64,13 @@ impl Replicate {
                 placings.min_by(|a, b| span(a).total_cmp(&span(b))).expect("there is a placing")
             }
         };
-        let effects: Vec<_> = chosen.iter().map(|&snp| (snp, EFFECT)).collect();
+        let mut effect = || match design {
+            Design::Varied => {
+                EFFECT * (simulator.random().random::<f64>() / simulator.random().random::<f64>()).ln()
+            }
+            _ => EFFECT,
+        };
+        let effects: Vec<_> = chosen.iter().map(|&snp| (snp, effect())).collect();
         let values = simulator.phenotype(&panel.genotypes, &effects, 1.0);
         let mut shuffled_gaps = gaps.clone();
         shuffled_gaps[1..].shuffle(simulator.random());
@@ -97,21 +106,18 @@ pub fn tuning() -> Tuning {
 }
 
 pub fn ridge_scores(problem: &Problem) -> Result<Vec<f64>> {
-    Ok(sizes(&Ridge::new(problem)?.fit(None), 0, problem))
+    Ok(sizes(&Ridge::new(problem)?.fit(None), problem))
 }
 
 pub fn lasso_scores(problem: &Problem) -> Result<Vec<f64>> {
     let people: Vec<usize> = (0..problem.n_people()).collect();
-    let tuning = Tuning { gamma: Some(0.0), ..tuning() };
-    let fit =
-        penalised::fit(&[(problem, &people)], &tuning, |mut trainings| Lasso::new(trainings.remove(0)))?;
-    Ok(sizes(&fit, 0, problem))
+    Ok(sizes(&penalised::fit_lasso(problem, &people, &tuning())?, problem))
 }
 
-/// Each SNP's absolute effect per allele on the `index`th trait of a fit.
-pub fn sizes(fit: &Fit, index: usize, problem: &Problem) -> Vec<f64> {
+/// Each SNP's absolute effect per allele in a fit of one trait.
+pub fn sizes(fit: &Fit, problem: &Problem) -> Vec<f64> {
     let mut sizes = vec![0.0; problem.n_snps()];
-    for &(snp, value) in &fit.best().solution.coefficients[index] {
+    for &(snp, value) in &fit.best().solution.coefficients[0] {
         sizes[snp] = problem.per_allele(snp, value).abs();
     }
     sizes

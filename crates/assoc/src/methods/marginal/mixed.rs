@@ -9,13 +9,17 @@ use rayon::prelude::*;
 
 use super::{LEAST_VARIANCE, Test};
 use crate::Genotypes;
-use crate::maths::dense::product;
+use crate::maths::dense::{column, product};
+use crate::maths::quantile;
 use crate::model::{MAX_LOG_RATIO, Spectrum};
 
 /// The SNPs that are rotated at once.
 const BLOCK: usize = 512;
 /// The grid's step in the log ratio.
 const STEP: f64 = 0.1;
+/// The SNPs that calibrate a screen, and the chi-squared statistic below which it stands: a p-value of 0.014.
+const SAMPLE: usize = 2048;
+const DULL: f64 = 6.0;
 
 struct GridPoint {
     weights: Vec<f64>,
@@ -64,36 +68,81 @@ kernel! {
     }
 }
 
-/// `y` is free of the covariates.
-pub fn test(genotypes: &Genotypes, spectrum: &Spectrum, y: &[f64]) -> Vec<Test> {
-    let (people, y) = (y.len(), spectrum.rotate(y));
-    let null = spectrum.estimate(&y);
-    let steps = |distance: f64| (distance / STEP) as usize;
-    let (below, above) = (steps(MAX_LOG_RATIO + null), steps(MAX_LOG_RATIO - null));
-    let point = |i: usize| GridPoint::new(spectrum, &y, null + (i as f64 - below as f64) * STEP);
-    let grid: Vec<GridPoint> = (0..=below + above).map(point).collect();
-    // Single precision halves the time of the rotation, which is nearly all of the test's.
-    let rotation = Mat::from_fn(y.len(), people, |r, c| spectrum.vectors[(c, r)] as f32);
+/// The mixed model of one trait.
+pub struct Mixed<'a> {
+    genotypes: &'a Genotypes,
+    spectrum: &'a Spectrum,
+    grid: Vec<GridPoint>,
+    /// The grid point of the model with no SNP.
+    null: usize,
+    /// Single precision halves the time of the rotation, which is nearly all of the test's.
+    rotation: Mat<f32>,
+}
 
-    let mut tests = vec![Test::UNTESTABLE; genotypes.n_snps()];
-    tests.par_chunks_mut(BLOCK).enumerate().for_each(|(block, tests)| {
-        let mut counts = vec![0.0; people * tests.len()];
-        for (i, out) in counts.chunks_mut(people).enumerate() {
-            genotypes.unpack(block * BLOCK + i, 1.0, |value| value as f32, out);
-        }
-        let rotated =
-            product(rotation.as_ref(), MatRef::from_column_major_slice(&counts, people, tests.len()));
-        let mut x = vec![0.0; y.len()];
-        for (i, test) in tests.iter_mut().enumerate() {
-            x.iter_mut().zip(rotated.col_as_slice(i)).for_each(|(x, &value)| *x = value.into());
-            let start = grid[below].fit(&x);
-            if start.xx > LEAST_VARIANCE * genotypes.deviation(block * BLOCK + i).powi(2) * people as f64 {
-                let best = climb(&grid, below, start, &x);
-                *test = Test { information: start.xx, ..Test::new(best.xx, best.xy, best.yy, y.len() - 1) };
+impl<'a> Mixed<'a> {
+    /// `y` is free of the covariates.
+    pub fn new(genotypes: &'a Genotypes, spectrum: &'a Spectrum, y: &[f64]) -> Self {
+        let (people, y) = (y.len(), spectrum.rotate(y));
+        let log_ratio = spectrum.estimate(&y);
+        let steps = |distance: f64| (distance / STEP) as usize;
+        let (null, above) = (steps(MAX_LOG_RATIO + log_ratio), steps(MAX_LOG_RATIO - log_ratio));
+        let point = |i: usize| GridPoint::new(spectrum, &y, log_ratio + (i as f64 - null as f64) * STEP);
+        let rotation = Mat::from_fn(y.len(), people, |r, c| spectrum.vectors[(c, r)] as f32);
+        Self { genotypes, spectrum, grid: (0..=null + above).map(point).collect(), null, rotation }
+    }
+
+    /// The tests of `count` SNPs, of which the `i`th is `snp(i)`.
+    pub fn exact(&self, count: usize, snp: impl Fn(usize) -> usize + Sync) -> Vec<Test> {
+        let (freedom, people) = self.rotation.shape();
+        let mut tests = vec![Test::UNTESTABLE; count];
+        tests.par_chunks_mut(BLOCK).enumerate().for_each(|(block, tests)| {
+            let snp = |i: usize| snp(block * BLOCK + i);
+            let mut counts = vec![0.0; people * tests.len()];
+            for (i, out) in counts.chunks_mut(people).enumerate() {
+                self.genotypes.unpack(snp(i), 1.0, |value| value as f32, out);
             }
-        }
-    });
-    tests
+            let counts = MatRef::from_column_major_slice(&counts, people, tests.len());
+            let (rotated, mut x) = (product(self.rotation.as_ref(), counts), vec![0.0; freedom]);
+            for (i, test) in tests.iter_mut().enumerate() {
+                x.iter_mut().zip(rotated.col_as_slice(i)).for_each(|(x, &value)| *x = value.into());
+                let start = self.grid[self.null].fit(&x);
+                if start.xx > LEAST_VARIANCE * self.genotypes.deviation(snp(i)).powi(2) * people as f64 {
+                    let best = climb(&self.grid, self.null, start, &x);
+                    *test =
+                        Test { information: start.xx, ..Test::new(best.xx, best.xy, best.yy, freedom - 1) };
+                }
+            }
+        });
+        tests
+    }
+
+    /// The tests of every SNP, exact only where they may be of interest. `plain` are those of least squares.
+    ///
+    /// A SNP's product with the whitened trait is cheap, and its whitened sum of squares is nearly a constant
+    /// times its plain one (GRAMMAR-Gamma). A sample of SNPs gives that constant, and the least that it can be.
+    pub fn screened(&self, plain: &[Test]) -> Vec<Test> {
+        let sampled = |i: usize| i * plain.len() / SAMPLE;
+        let sample = self.exact(SAMPLE, sampled).into_iter().zip(0..);
+        let mut ratios: Vec<f64> =
+            sample.map(|(test, i)| test.information / plain[sampled(i)].information).collect();
+        ratios.retain(|ratio| ratio.is_normal());
+        let [least, typical] = [0.0, 0.5].map(|share| quantile(&mut ratios, share));
+
+        let GridPoint { ref weighted_y, yy, .. } = self.grid[self.null];
+        let weighted = product(self.spectrum.vectors.as_ref(), column(weighted_y));
+        let products = self.genotypes.dots(plain.len(), |snp| snp, weighted.col_as_slice(0));
+        let freedom = weighted_y.len() - 1;
+        let is_dull = |snp: usize| {
+            products[snp].powi(2) * (freedom as f64) < DULL * least * plain[snp].information * yy
+        };
+        let estimate = |snp: usize| Test::new(typical * plain[snp].information, products[snp], yy, freedom);
+        let varies = |snp: usize| plain[snp].information > 0.0;
+        let test = |snp: usize| if varies(snp) { estimate(snp) } else { Test::UNTESTABLE };
+        let mut tests: Vec<Test> = (0..plain.len()).into_par_iter().map(test).collect();
+        let rest: Vec<usize> = (0..plain.len()).filter(|&snp| varies(snp) && !is_dull(snp)).collect();
+        rest.iter().zip(self.exact(rest.len(), |i| rest[i])).for_each(|(&snp, test)| tests[snp] = test);
+        tests
+    }
 }
 
 /// The fit at the nearest maximum of the likelihood, from the fit `here` at grid point `at`.

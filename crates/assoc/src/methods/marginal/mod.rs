@@ -6,6 +6,7 @@ mod ordinary;
 use crate::maths::distributions::{chi_squared, student_log_p};
 use crate::maths::quantile;
 use crate::{Cohort, Result};
+use mixed::Mixed;
 
 /// A SNP cannot be tested when the covariates leave less than this share of its variance.
 const LEAST_VARIANCE: f64 = 1e-6;
@@ -42,9 +43,19 @@ impl Test {
 /// call stands for the SNP's mean.
 pub fn test(cohort: &Cohort, values: &[f64]) -> Result<Vec<Test>> {
     match &cohort.spectrum {
-        Some(spectrum) => Ok(mixed::test(cohort.genotypes(), spectrum, &cohort.adjusted(values)?)),
+        Some(spectrum) => {
+            let mixed = Mixed::new(cohort.genotypes(), spectrum, &cohort.adjusted(values)?);
+            Ok(mixed.exact(cohort.genotypes().n_snps(), |snp| snp))
+        }
         None => test_unrelated(cohort, values),
     }
+}
+
+/// As [`test`], in a small part of the time, given the tests of [`test_unrelated`]. P-values above 0.01 are
+/// approximate.
+pub fn screen(cohort: &Cohort, values: &[f64], unrelated: Vec<Test>) -> Result<Vec<Test>> {
+    let Some(spectrum) = &cohort.spectrum else { return Ok(unrelated) };
+    Ok(Mixed::new(cohort.genotypes(), spectrum, &cohort.adjusted(values)?).screened(&unrelated))
 }
 
 /// Tests each SNP by least squares on the people who have a call for it, as PLINK's `--glm` does.

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
+use super::gradient::Residual;
 use super::total_variation::{self, Stretch};
-use super::training::Residual;
 use super::{Certificate, Penalty, Solution, Solver, Training, strongest};
 use crate::Result;
 use crate::maths::vector::{add_scaled, dot};

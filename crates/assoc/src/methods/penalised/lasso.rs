@@ -5,7 +5,7 @@
 //! screens the SNPs that are watched between scans of the whole genome.
 
 use super::cholesky::Cholesky;
-use super::training::Residual;
+use super::gradient::Residual;
 use super::{Certificate, Penalty, Solution, Solver, Training, strongest};
 use crate::Result;
 use crate::maths::dense::column;
@@ -17,6 +17,8 @@ const MOST_NEWCOMERS: usize = 24;
 const SLACK: f64 = 1e-9;
 /// A SNP lies in the span of the active ones when they leave less than this share of its variance.
 const LEAST_PIVOT: f64 = 1e-10;
+/// A SNP is not watched while its gradient is below this share of the penalty.
+const WATCHED: f64 = 0.9;
 /// A guard against cycling on rounding errors.
 const MOST_ROUNDS: usize = 10_000;
 
@@ -30,6 +32,8 @@ pub struct Lasso<'a> {
     /// Of the active SNPs' Gram matrix.
     factor: Cholesky,
     residual: Residual,
+    /// The size from which the gradient is exact.
+    level: f64,
 }
 
 impl<'a> Lasso<'a> {
@@ -37,7 +41,7 @@ impl<'a> Lasso<'a> {
     pub fn new(training: Training<'a>) -> Self {
         let residual = training.scan(&training.residual(&[], &[]));
         let (active, signs, coefficients) = Default::default();
-        Self { training, active, signs, coefficients, factor: Cholesky::default(), residual }
+        Self { training, active, signs, coefficients, factor: Cholesky::default(), residual, level: 0.0 }
     }
 
     /// Moves to the minimum over the active SNPs, dropping each whose coefficient reaches zero on the way.
@@ -115,8 +119,14 @@ impl<'a> Lasso<'a> {
         watched
     }
 
+    fn rescan(&mut self, residual: &[f64], threshold: f64) {
+        self.level = WATCHED * threshold;
+        self.active.iter().for_each(|&snp| self.residual.set(snp, 0.0));
+        self.residual.update(&self.training, residual, self.level);
+    }
+
     fn certificate(&self, threshold: f64) -> Certificate {
-        let Residual { ref gradient, rr, ry } = self.residual;
+        let Residual { ref gradient, rr, ry, .. } = self.residual;
         let penalty = threshold * self.coefficients.iter().map(|value| value.abs()).sum::<f64>();
         Certificate { rr, ry, penalty, excess: largest(gradient) / threshold }
     }
@@ -125,6 +135,9 @@ impl<'a> Lasso<'a> {
 impl Solver for Lasso<'_> {
     fn solve(&mut self, penalty: Penalty, tolerance: f64) -> Result<Solution> {
         let threshold = penalty.lambda * self.training.people();
+        if threshold < self.level {
+            self.rescan(&self.training.residual(&self.active, &self.coefficients), threshold);
+        }
         let mut rounds = 0;
         let mut last_gap = f64::INFINITY;
         loop {
@@ -135,20 +148,20 @@ impl Solver for Lasso<'_> {
                 return Ok(certificate.solution(self.training.people(), vec![terms]));
             }
             last_gap = certificate.gap();
-            let watched = self.watch(threshold * (2.0 - certificate.excess).clamp(0.9, 1.0));
+            let watched = self.watch(threshold * (2.0 - certificate.excess).clamp(WATCHED, 1.0));
             let residual = loop {
                 rounds += 1;
                 self.descend(threshold);
                 let residual = self.training.residual(&self.active, &self.coefficients);
                 let gradient = self.training.problem.correlate_some(&watched, column(&residual)).remove(0);
-                watched.iter().zip(gradient).for_each(|(&snp, value)| self.residual.gradient[snp] = value);
+                watched.iter().zip(gradient).for_each(|(&snp, value)| self.residual.set(snp, value));
                 let newcomers = self.violators(&watched, threshold);
                 if newcomers.is_empty() || rounds >= MOST_ROUNDS {
                     break residual;
                 }
                 self.admit(&newcomers);
             };
-            self.residual = self.training.scan(&residual);
+            self.rescan(&residual, threshold);
         }
     }
 }

@@ -5,8 +5,11 @@
 
 mod cholesky;
 mod cross_validation;
+mod flows;
 mod fused;
 mod gflasso;
+mod gradient;
+mod groups;
 mod lasso;
 mod ridge;
 mod total_variation;
@@ -16,6 +19,7 @@ mod trait_graph;
 pub use cross_validation::{Fit, PathPoint, Rule, Tuning, fit};
 pub use fused::Fused;
 pub use gflasso::GraphFused;
+pub use groups::{fit_graph, fit_lasso};
 pub use lasso::Lasso;
 pub use ridge::Ridge;
 pub use training::Training;

@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use crate::maths::vector::{dot, squares};
+use super::gradient::Residual;
 use crate::{Error, Problem, Result};
 
 /// The most numbers that one solver keeps in Gram matrices: 1 GB.
@@ -13,15 +13,6 @@ const MOST_PRODUCTS: usize = 1 << 27;
 pub struct Training<'a> {
     pub(super) problem: &'a Problem,
     pub(super) held_out: Vec<usize>,
-}
-
-/// The residuals of one trait at some coefficients, with their products.
-#[derive(Clone, Debug)]
-pub(super) struct Residual {
-    /// `X'r` at every SNP.
-    pub gradient: Vec<f64>,
-    pub rr: f64,
-    pub ry: f64,
 }
 
 impl<'a> Training<'a> {
@@ -43,8 +34,7 @@ impl<'a> Training<'a> {
     }
 
     pub(super) fn scan(&self, residual: &[f64]) -> Residual {
-        let gradient = self.problem.correlate(residual);
-        Residual { gradient, rr: squares(residual), ry: dot(residual, self.problem.y()) }
+        Residual::new(self, residual)
     }
 
     /// For each of `new`, its product with each of `snps`.
@@ -70,10 +60,5 @@ impl<'a> Training<'a> {
         }
         gram.extend(new);
         Ok(())
-    }
-
-    /// Whether the two have the same `X`.
-    pub(super) fn shares_design(&self, other: &Self) -> bool {
-        self.held_out == other.held_out && self.problem.shares_design(other.problem)
     }
 }

@@ -47,6 +47,31 @@ impl TraitGraph {
         Self { edges: edges.filter(|edge| edge.correlation.abs() > threshold).collect() }
     }
 
+    /// The groups of `traits` traits that edges join, each in the order of a depth-first walk.
+    pub fn components(&self, traits: usize) -> Vec<Vec<usize>> {
+        let mut unseen = vec![true; traits];
+        let component = |first: usize| {
+            let (mut members, mut waiting) = (Vec::new(), vec![first]);
+            while let Some(next) = waiting.pop() {
+                if std::mem::take(&mut unseen[next]) {
+                    members.push(next);
+                    let edges = self.edges.iter().filter(|edge| edge.traits.contains(&next));
+                    waiting.extend(edges.flat_map(|edge| edge.traits));
+                }
+            }
+            members
+        };
+        (0..traits).map(component).filter(|members| !members.is_empty()).collect()
+    }
+
+    /// The edges among some traits, which are numbered by their place in `members`.
+    pub fn among(&self, members: &[usize]) -> Self {
+        let place = |one: usize| members.iter().position(|&member| member == one);
+        let edge =
+            |edge: &Edge| Some(Edge { traits: [place(edge.traits[0])?, place(edge.traits[1])?], ..*edge });
+        Self { edges: self.edges.iter().filter_map(edge).collect() }
+    }
+
     /// Pearson's correlation among the people who have both values; zero if they are too few to tell.
     pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
         const LEAST_PAIRS: f64 = 10.0;

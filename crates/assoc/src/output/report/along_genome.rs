@@ -5,27 +5,34 @@ use std::collections::HashSet;
 use epiloom_report::plot::{PALETTE, pen};
 use epiloom_report::{Colour, Figure, Result, Series, XyChart};
 
-use crate::{Analysis, TraitResult};
+use crate::{Analysis, Method, TraitResult};
 
 const WIDE: (u32, u32) = (860, 200);
 const GREY: Colour = [130, 136, 143];
 /// The pixels within which points are merged.
-const GRAIN: f64 = 3.0;
+const GRAIN: u32 = 3;
 /// The regions that are drawn for a trait, and the SNPs on each side of one's lead.
 const MOST_REGIONS: usize = 4;
 const FLANK: usize = 60;
+/// The heights that a QQ plot tells apart.
+const QUANTILE_STEPS: usize = 4096;
 
 type Point = (f64, f64);
 
 /// One of the points in each small square, so that a figure's table does not grow with the SNPs.
-fn thinned(points: impl Iterator<Item = Point> + Clone, across: (f64, f64), up: (f64, f64)) -> Vec<Point> {
-    let cell = |value: f64, (low, high): (f64, f64), pixels: u32| {
-        ((value - low) / (high - low) * f64::from(pixels) / GRAIN) as u32
+fn thinned(points: impl Iterator<Item = Point>, across: (f64, f64), up: (f64, f64)) -> Vec<Point> {
+    let [columns, rows] = [WIDE.0, WIDE.1].map(|pixels| pixels / GRAIN);
+    let cell = |value: f64, (low, high): (f64, f64), cells: u32| {
+        (((value - low) / (high - low) * f64::from(cells)) as u32).min(cells - 1)
     };
-    let mut taken = HashSet::new();
-    points
-        .filter(|&(x, y)| y.is_finite() && taken.insert((cell(x, across, WIDE.0), cell(y, up, WIDE.1))))
-        .collect()
+    let mut free = vec![true; (columns * rows) as usize];
+    let mut take =
+        |x, y| std::mem::take(&mut free[(cell(x, across, columns) * rows + cell(y, up, rows)) as usize]);
+    points.filter(|&(x, y)| y.is_finite() && take(x, y)).collect()
+}
+
+fn position_label(chromosome: &str) -> String {
+    format!("Position on chromosome {chromosome} (Mb)")
 }
 
 /// A value for each SNP, with the chromosomes end to end in alternating colours.
@@ -50,7 +57,7 @@ fn genome_chart(analysis: &Analysis, label: &str, value: impl Fn(usize) -> f64) 
         if runs.len() > 1 {
             chart.x_ticks.push((start.midpoint(end), name.clone()));
         } else {
-            chart.x_label = format!("Position on {name} (Mb)");
+            chart.x_label = position_label(name);
         }
         start = end + space;
     }
@@ -76,12 +83,17 @@ pub fn estimates(analysis: &Analysis, result: &TraitResult, name: &str) -> Resul
         return Ok(Figure::new(name, "Effects", &chart)?
             .caption("All SNPs fitted together. The penalty shrinks every effect."));
     };
+    let caption = match analysis.method {
+        Method::Block => {
+            "The probability that each SNP is in a run of SNPs with an effect, given all the others."
+        }
+        _ => "The probability that each SNP has an effect, given all the others.",
+    };
     let chart = XyChart {
         y_includes: vec![0.0, 1.0],
         ..genome_chart(analysis, "Inclusion probability", |snp| posterior.inclusion[snp])
     };
-    Ok(Figure::new(name, "Inclusion probabilities", &chart)?
-        .caption("The probability that each SNP has an effect, given all the others."))
+    Ok(Figure::new(name, "Inclusion probabilities", &chart)?.caption(caption))
 }
 
 /// Close views of the inclusion probabilities around the first `findings`.
@@ -113,7 +125,7 @@ pub fn regions(
             Series::points("other SNPs", points(false)),
             Series::points("in a credible set", points(true)),
         ];
-        let chart = XyChart::new(format!("Position on {chromosome} (Mb)"), "Inclusion probability", series);
+        let chart = XyChart::new(position_label(chromosome), "Inclusion probability", series);
         let chart = XyChart { frame: (720, 200), y_includes: vec![0.0, 1.0], ..chart };
         let figure = Figure::new(
             &format!("{name}-{number}"),
@@ -126,12 +138,23 @@ pub fn regions(
 }
 
 pub fn quantiles(result: &TraitResult, name: &str) -> Result<Figure> {
-    let mut observed: Vec<f64> =
-        result.tests.iter().map(|test| test.log_p).filter(|log_p| log_p.is_finite()).collect();
-    observed.sort_unstable_by(|a, b| b.total_cmp(a));
-    let expected = |rank: usize| (observed.len() as f64 / (rank as f64 + 0.5)).log10();
-    let points = observed.iter().enumerate().map(|(rank, &log_p)| (expected(rank), log_p));
-    let points = thinned(points, (0.0, expected(0)), pen::extent(observed.iter().copied()));
+    // Sorting a million values would only set apart points that coincide. Each step keeps its largest.
+    let observed = result.tests.iter().map(|test| test.log_p).filter(|log_p| log_p.is_finite());
+    let up = pen::extent(observed.clone());
+    let mut steps = vec![(0, 0.0f64); QUANTILE_STEPS];
+    for log_p in observed {
+        let step = ((up.1 - log_p) / (up.1 - up.0) * QUANTILE_STEPS as f64) as usize;
+        let (count, largest) = &mut steps[step.min(QUANTILE_STEPS - 1)];
+        (*count, *largest) = (*count + 1, largest.max(log_p));
+    }
+    let total: usize = steps.iter().map(|step| step.0).sum();
+    let expected = |rank: usize| (total as f64 / (rank as f64 + 0.5)).log10();
+    let ranked = steps.iter().flat_map(|&(count, log_p)| std::iter::repeat_n(log_p, count)).enumerate();
+    // Far down the ranking, neighbouring ranks have nearly one expectation.
+    let points = ranked
+        .filter(|(rank, _)| *rank < 1024 || rank % 16 == 0)
+        .map(|(rank, log_p)| (expected(rank), log_p));
+    let points = thinned(points, (0.0, expected(0)), up);
     let chance =
         Series { colour: Some(PALETTE[1]), ..Series::line("", [(0.0, 0.0), (expected(0), expected(0))]) };
     let series = vec![chance, Series { colour: Some(PALETTE[0]), ..Series::points("", points) }];

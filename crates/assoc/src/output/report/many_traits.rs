@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use epiloom_report::plot::plotters::prelude::*;
 use epiloom_report::plot::plotters::style::text_anchor::HPos;
 use epiloom_report::plot::{Area, PALETTE, pen};
+use epiloom_report::text::bases;
 use epiloom_report::{Figure, Heatmap, Plot, Result, Scale, Section, Table};
 
 use super::FIGURE_PREFIX;
@@ -19,14 +20,14 @@ pub fn section(analysis: &Analysis, graph: &TraitGraph) -> Result<Section> {
     let caption = "Joined traits have their effects drawn together. Blue is a positive correlation and orange a \
                    negative one; a wider line is a stronger one.";
     let figure = Figure::new(&format!("{FIGURE_PREFIX}trait-graph"), "Trait graph", &ring)?.caption(caption);
-    Ok(Section::new("All traits").with(figure).with_all(heat_map(analysis)?))
+    Ok(Section::new("All traits").with(figure).with_all(heat_map(analysis, graph)?))
 }
 
-fn heat_map(analysis: &Analysis) -> Result<Option<Figure>> {
+fn heat_map(analysis: &Analysis, graph: &TraitGraph) -> Result<Option<Figure>> {
     let size = |index: usize, snp: usize| {
         (analysis.traits[index].beta[snp] / analysis.traits[index].deviation).abs()
     };
-    let (traits, snps) = (0..analysis.traits.len(), &analysis.snps);
+    let (traits, snps) = (graph.components(analysis.traits.len()).concat().into_iter(), &analysis.snps);
     let peaks = (0..snps.list.len())
         .map(|snp| (snp, traits.clone().map(|index| size(index, snp)).fold(0.0, f64::max)));
     let mut shown = strongest(peaks.filter(|peak| peak.1 > 0.0).collect(), MOST_SNPS);
@@ -35,11 +36,12 @@ fn heat_map(analysis: &Analysis) -> Result<Option<Figure>> {
     }
     shown.sort_unstable();
     let values: Vec<Vec<f64>> =
-        traits.map(|index| shown.iter().map(|&snp| size(index, snp)).collect()).collect();
+        traits.clone().map(|index| shown.iter().map(|&snp| size(index, snp)).collect()).collect();
     let scale = Scale::Linear(0.0, values.iter().flatten().copied().fold(0.0, f64::max));
-    let rows = analysis.traits.iter().map(|result| (&result.name).into()).collect();
+    let rows = traits.map(|index| (&analysis.traits[index].name).into()).collect();
     let label = |&snp: &usize| {
-        format!("{} {}", snps.chromosomes[snps.list[snp].chromosome], snps.list[snp].name).into()
+        let snp = &snps.list[snp];
+        format!("{}:{} {}", snps.chromosomes[snp.chromosome], bases(snp.position as f64), snp.name).into()
     };
     let map = Heatmap::new(
         rows,
@@ -52,15 +54,13 @@ fn heat_map(analysis: &Analysis) -> Result<Option<Figure>> {
         "Coefficients",
         &Heatmap { scale, corner: "trait".into(), ..map },
     )?;
-    Ok(Some(
-        figure.caption(format!(
-            "The {} SNPs with the largest effects, in the order of the genome.",
-            shown.len()
-        )),
-    ))
+    Ok(Some(figure.caption(format!(
+        "The {} SNPs with the largest effects, in the order of the genome. Joined traits are together.",
+        shown.len()
+    ))))
 }
 
-/// The traits around a circle, with the edges as chords.
+/// The traits around a circle, joined ones together, with the edges as chords.
 struct Ring<'a> {
     names: Vec<&'a str>,
     graph: &'a TraitGraph,
@@ -69,25 +69,6 @@ struct Ring<'a> {
 impl Ring<'_> {
     fn radius(&self) -> f64 {
         (9.0 * self.names.len() as f64).clamp(70.0, 900.0)
-    }
-
-    /// The traits in the order of a depth-first walk, which keeps joined ones near each other.
-    fn order(&self) -> Vec<usize> {
-        let (mut order, mut waiting): (Vec<usize>, Vec<usize>) =
-            (Vec::new(), (0..self.names.len()).rev().collect());
-        while let Some(next) = waiting.pop() {
-            if !order.contains(&next) {
-                order.push(next);
-                waiting.extend(
-                    self.graph
-                        .edges
-                        .iter()
-                        .filter(|edge| edge.traits.contains(&next))
-                        .flat_map(|edge| edge.traits),
-                );
-            }
-        }
-        order
     }
 }
 
@@ -101,7 +82,9 @@ impl Plot for Ring<'_> {
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> DrawResult<(), B> {
         let (width, height) = self.size();
         let mut angles = vec![0.0; self.names.len()];
-        self.order()
+        self.graph
+            .components(self.names.len())
+            .concat()
             .into_iter()
             .enumerate()
             .for_each(|(place, index)| angles[index] = TAU * (place as f64 + 0.5) / self.names.len() as f64);

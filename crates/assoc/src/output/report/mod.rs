@@ -2,11 +2,12 @@
 
 mod along_genome;
 mod many_traits;
+mod summary;
 
 use epiloom_report::text::{brief, counted};
-use epiloom_report::{Block, Cell, Figure, Finding, Level, Page, Result, Section, Series, Table, XyChart};
+use epiloom_report::{Cell, Figure, Page, Result, Section, Series, Table, XyChart};
 
-use super::tables::{self, PValue};
+use super::{rows, tables};
 use crate::penalised::{Fit, strongest};
 use crate::{Analysis, Method, TraitResult};
 
@@ -21,7 +22,7 @@ pub fn page(analysis: &Analysis, command: &str) -> Result<Page> {
     let subtitle =
         format!("{}, {}", counted(traits.len(), "trait"), counted(analysis.snps.list.len(), "SNP"));
     let mut page = Page::new(format!("Association mapping: {}", method.name()), subtitle)
-        .with(overview(analysis, command));
+        .with(summary::section(analysis, command));
     if let Some(graph) = &analysis.graph {
         page = page.with(many_traits::section(analysis, graph)?);
     }
@@ -32,38 +33,6 @@ pub fn page(analysis: &Analysis, command: &str) -> Result<Page> {
         page = page.with(trait_section(analysis, index)?);
     }
     Ok(page)
-}
-
-fn overview(analysis: &Analysis, command: &str) -> Section {
-    let warnings = analysis.warnings.iter().map(|text| Finding::new(Level::Warning, text));
-    let mut findings: Vec<_> =
-        warnings.chain(analysis.notes.iter().map(|text| Finding::new(Level::Note, text))).collect();
-    if analysis.traits[0].heritability.is_some() {
-        findings.push(Finding::new(
-            Level::Good,
-            "Relatives and population structure are corrected for, by a mixed model.",
-        ));
-    }
-    if analysis.traits.len() > MOST_TRAITS {
-        let text = format!(
-            "Only the {MOST_TRAITS} traits with the strongest associations are drawn; the tables have all."
-        );
-        findings.push(Finding::new(Level::Note, text));
-    }
-    let figures = |result| tables::figures(analysis.method, result).into_iter();
-    let headings = figures(&analysis.traits[0]).map(|figure| figure.0.replace('_', " "));
-    let row = |result: &'_ TraitResult| {
-        let values = tables::figures(analysis.method, result).into_iter().map(|figure| Cell::from(figure.1));
-        [Cell::from(&result.name)].into_iter().chain(values).collect()
-    };
-    Section::new("Summary")
-        .with_all((!findings.is_empty()).then_some(findings))
-        .with(Table::new(["trait".to_owned()].into_iter().chain(headings), analysis.traits.iter().map(row)))
-        .with(
-            "Inflation is the median single-marker statistic over its value with no association. Near 1, relatedness \
-             is not making false findings.",
-        )
-        .with_all((!command.is_empty()).then(|| Block::Code(command.into())))
 }
 
 fn trait_section(analysis: &Analysis, index: usize) -> Result<Section> {
@@ -77,8 +46,14 @@ fn trait_section(analysis: &Analysis, index: usize) -> Result<Section> {
     }
     section = section.with_all(along_genome::regions(analysis, result, &findings, &name("region"))?);
     if !findings.is_empty() {
-        section =
-            section.with(findings_table(analysis, result, &findings[..findings.len().min(MOST_FINDINGS)]));
+        let shown = &findings[..findings.len().min(MOST_FINDINGS)];
+        let rest = match findings.len() - shown.len() {
+            0 => String::new(),
+            more => format!(" The other {more} are in effects.tsv."),
+        };
+        section = section
+            .with(format!("{}, the strongest first.{rest}", summary::criterion(analysis.method)))
+            .with(findings_table(analysis, result, shown));
     } else if analysis.method != Method::Ridge {
         section = section.with("No SNP was found to have an effect.");
     }
@@ -108,18 +83,34 @@ fn findings_table(analysis: &Analysis, result: &TraitResult, findings: &[usize])
             snp.position.into(),
             (*snp.a1).into(),
             result.beta[index].into(),
-            PValue(result.tests[index].log_p).to_string().into(),
+            p_value(result.tests[index].log_p).into(),
         ];
         if let Some(posterior) = &result.posterior {
-            let set = posterior.sets.iter().find(|set| set.snps.contains(&index));
+            let set = posterior.sets.iter().zip(1..).find(|set| set.0.snps.contains(&index));
             cells.push(Cell::fixed(posterior.inclusion[index], 2));
-            cells.push(set.map_or("none".into(), |set| counted(set.snps.len(), "SNP")).into());
+            let set = set.map(|(set, number)| format!("{number} ({})", counted(set.snps.len(), "SNP")));
+            cells.push(set.unwrap_or_default().into());
         }
         cells
     };
-    let headings =
-        ["SNP", "Chromosome", "Position", "A1", "Effect", "Single-marker p", "Inclusion", "Credible set"];
+    let headings = [
+        "SNP",
+        "Chromosome",
+        "Position",
+        "A1",
+        "Effect per A1",
+        "Single-marker p",
+        "Inclusion",
+        "Credible set",
+    ];
     Table::new(&headings[..if result.posterior.is_some() { 8 } else { 6 }], findings.iter().map(row))
+}
+
+fn p_value(log_p: f64) -> String {
+    match rows::scientific(log_p) {
+        (mantissa, exponent) if log_p > 3.0 => format!("{mantissa:.1}e{exponent}"),
+        _ => brief(10f64.powf(-log_p)),
+    }
 }
 
 fn cross_validation(fit: &Fit, name: &str) -> Result<Figure> {
