@@ -10,7 +10,7 @@ from mice import Mice, read_table
 CHROMOSOME, START, END = "1", 160_000_000, 185_000_000
 TRAITS = ["HDL", "TotCholesterol", "LDL", "Triglycerides", "BodyWeight"]
 LAMBDA, GAMMA = 0.005, 0.01
-PROBLEM = f"--correction none --region {CHROMOSOME}:{START}-{END} --lambda {LAMBDA} --gamma {GAMMA}"
+PROBLEM = f"--correction none --scale allele --region {CHROMOSOME}:{START}-{END} --lambda {LAMBDA} --gamma {GAMMA}"
 
 
 def compare(label: str, mice: Mice, objective: cp.Expression) -> None:

@@ -1,4 +1,4 @@
-"""Compares the lasso path on HDL with adelie's, in objective and in CPU time on one thread."""
+"""Compares the lasso path on HDL with adelie's, in objective and in wall time on one thread."""
 
 import time
 
@@ -7,7 +7,7 @@ import numpy as np
 from mice import Mice, column, read_table
 
 REPEATS = 3
-PROBLEM = "--trait HDL --correction none --standardize"
+PROBLEM = "--trait HDL --correction none --threads 1"
 
 
 def main() -> None:
@@ -22,9 +22,9 @@ def main() -> None:
     path = read_table(mice.work / "path.tsv")
     lambdas, times = column(path, "lambda"), []
     for _ in range(REPEATS):
-        start = time.process_time()
+        start = time.perf_counter()
         state = adelie.grpnet(x, adelie.glm.gaussian(y), lmda_path=lambdas, early_exit=False, progress_bar=False)
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     betas = state.betas.toarray()
     theirs = ((y - betas @ x.T) ** 2).mean(axis=1) / 2 + lambdas * np.abs(betas).sum(axis=1)
     excess = column(path, "objective") - theirs

@@ -2,8 +2,9 @@
 
 import argparse
 import csv
-import resource
+import statistics
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,12 +26,14 @@ def column(rows: Rows, name: str) -> Floats:
     return np.array([float(row[name].replace("NA", "nan")) for row in rows])
 
 
-def run(*words: str | Path) -> float:
-    """Runs a program and returns its CPU seconds."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(words, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def run(*words: str | Path, repeats: int = 1) -> float:
+    """Runs a program and returns its median wall time in seconds."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        subprocess.run(words, check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
 
 
 @dataclass
@@ -56,11 +59,11 @@ class Mice:
         """The prefix of the PLINK files."""
         return self.data / "mouse_hs"
 
-    def assoc(self, method: str, options: str, *more: str | Path) -> float:
-        """Runs a method on one thread, into the work folder, and returns its CPU seconds."""
+    def assoc(self, method: str, options: str, *more: str | Path, repeats: int = 1) -> float:
+        """Runs a method into the work folder, and returns its median wall time."""
         inputs: list[str | Path] = ["--bfile", self.prefix, "--pheno", self.data / "pheno.tsv"]
-        output: list[str | Path] = ["-o", self.work, "--force", "--threads", "1"]
-        return run(self.epiloom, "assoc", method, *inputs, *output, *options.split(), *more)
+        output: list[str | Path] = ["-o", self.work, "--force"]
+        return run(self.epiloom, "assoc", method, *inputs, *output, *options.split(), *more, repeats=repeats)
 
     def snps(self) -> list[list[str]]:
         """The rows of the .bim."""

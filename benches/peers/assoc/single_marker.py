@@ -4,6 +4,7 @@ import numpy as np
 from mice import Mice, Rows, column, read_table, run
 
 TRAITS = ("HDL", "ALP")
+REPEATS = 11
 
 
 def compare(label: str, ours: Rows, theirs: Rows, names: list[str]) -> None:
@@ -29,12 +30,12 @@ def main() -> None:
     work, covariates = mice.work, mice.data / "covar.tsv"
     np.savetxt(work / "sex.txt", [(1, male) for male in column(read_table(covariates), "male")])
     for name in TRAITS:
-        seconds = mice.assoc("marginal", f"--trait {name} --correction none --covar", covariates)
+        seconds = mice.assoc("marginal", f"--trait {name} --correction none --covar", covariates, repeats=REPEATS)
         tables = ("--pheno", mice.data / "pheno.tsv", "--pheno-name", name, "--covar", covariates)
-        glm = ["--glm", "hide-covar", "--threads", "1"]
-        peer = run("plink2", "--bfile", mice.prefix, *tables, *glm, "--out", work / "plink")
+        glm = ("--glm", "hide-covar", "--out", work / "plink")
+        peer = run("plink2", "--bfile", mice.prefix, *tables, *glm, repeats=REPEATS)
         theirs = read_table(work / f"plink.{name}.glm.linear")
-        label = f"{name}, plink2 ({peer:.2f} s against {seconds:.2f} s)"
+        label = f"{name}, plink2 ({peer:.3f} s against {seconds:.3f} s)"
         compare(label, read_table(work / "effects.tsv"), theirs, ["ID", "A1", "BETA", "SE", "P"])
 
         seconds = mice.assoc("marginal", f"--trait {name} --covar", covariates)

@@ -170,7 +170,11 @@ impl Options {
             graph: None,
             threshold: 0.3,
             edge_weight: EdgeWeight::Absolute,
-            scaling: Scaling::PerAllele,
+            // Ridge and fusion give every SNP a share, which per deviation makes a rare one's effect huge.
+            scaling: match method {
+                Method::Lasso | Method::Gflasso => Scaling::Standardised,
+                _ => Scaling::PerAllele,
+            },
             tuning: Tuning { steps: if method.fuses() { 50 } else { 100 }, ..Tuning::default() },
             sampling: Sampling::default(),
         }

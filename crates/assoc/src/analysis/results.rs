@@ -121,7 +121,11 @@ impl TraitResult {
                 snps.map(|snp| (snp, self.tests[snp].log_p)).filter(|test| test.1 > significance).collect()
             }
             (_, Method::Ridge) => Vec::new(),
-            _ => snps.map(|snp| (snp, self.beta[snp].abs())).filter(|term| term.1 > 0.0).collect(),
+            _ => {
+                let variance = |frequency: f32| f64::from(frequency * (1.0 - frequency));
+                let explained = |snp: usize| (snp, self.beta[snp].powi(2) * variance(self.frequencies[snp]));
+                snps.filter(|&snp| self.beta[snp] != 0.0).map(explained).collect()
+            }
         };
         crate::penalised::strongest(scored, usize::MAX)
     }

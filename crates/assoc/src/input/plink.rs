@@ -26,6 +26,10 @@ pub fn read_plink(prefix: &Path) -> Result<Panel> {
         prefix.extension().is_some_and(|ending| ["bed", "bim", "fam"].iter().any(|known| ending == *known));
     let prefix =
         if names_one && !with(prefix, ".bed").exists() { &prefix.with_extension("") } else { prefix };
+    if !with(prefix, ".bed").exists() && with(prefix, ".pgen").exists() {
+        let problem = "PLINK 2 files are not read; convert them with `plink2 --pfile PREFIX --make-bed`";
+        return Err(Error::file(&with(prefix, ".pgen"), problem));
+    }
     let people = read_fam(&with(prefix, ".fam"))?;
     let (bim, bed) = (with(prefix, ".bim"), with(prefix, ".bed"));
     let (snps, genotypes) = rayon::join(|| read_bim(&bim), || read_bed(&bed, people.len()));

@@ -1,5 +1,6 @@
 //! Whole analyses, from files to files.
 
+use epiloom_assoc::penalised::Rule;
 use epiloom_assoc::simulate::{Regions, Simulator};
 use epiloom_assoc::{
     Analysis, Correction, Genotypes, Method, Options, Panel, Source, check_folder, existing_outputs,
@@ -102,6 +103,24 @@ fn a_trait_that_no_edge_joins_is_not_filled_by_the_penalty_of_the_others() {
     assert_eq!(analysis.graph.unwrap().components(4), [vec![0, 3, 2], vec![1]]);
     assert_eq!(analysis.traits[1].findings(Method::Gflasso), []);
     assert!(effects.iter().all(|effect| analysis.traits[3].beta[effect.0] > 0.0));
+}
+
+#[test]
+fn the_lasso_finds_rare_and_common_effects_and_stops_short_of_chance() {
+    let mut simulator = Simulator::new(26);
+    let mut genotypes = unlinked(&mut simulator, 500, 3000, 0.0);
+    genotypes.push(&(0..500).map(|person| u8::from(person % 40 == 0)).collect::<Vec<_>>());
+    let causal = [0, 500, 1000, 1500, 2000, 2500, 3000];
+    let effects = causal.map(|snp| (snp, 0.4 / genotypes.deviation(snp)));
+    let values = simulator.phenotype(&genotypes, &effects, 1.0);
+    let study = Study::new(panel_of(genotypes), &[("y", &values)]);
+    let found = |rule: Rule| {
+        study.run(Method::Lasso, |options| options.tuning.rule = rule).unwrap().traits[0]
+            .findings(Method::Lasso)
+    };
+    let sparse = found(Rule::Sparse);
+    assert!(causal.iter().all(|snp| sparse.contains(snp)) && sparse.len() <= causal.len() + 1, "{sparse:?}");
+    assert!(found(Rule::Best).len() > 2 * causal.len());
 }
 
 #[test]

@@ -144,6 +144,10 @@ fn bad_plink_files_are_refused_by_name() {
         study.write("study.bed", content);
         assert_refused(&study, Method::Marginal, expected, |_| ());
     }
+    study.write("newer.pgen", &bed);
+    assert_refused(&study, Method::Marginal, "--make-bed", |options| {
+        options.genotypes = Source::Plink(study.path("newer"))
+    });
     study.write("study.bim", "1 rs1 0 far A G\n");
     assert_refused(&study, Method::Marginal, "line 1: expected a position in column 4", |_| ());
     study.write("study.fam", study.read("study.fam").replace("person2", "person1"));

@@ -22,6 +22,7 @@ const METHODS: [(&str, Method); 7] = [
 const CORRECTIONS: [(&str, Correction); 3] =
     [("auto", Correction::Auto), ("kinship", Correction::Kinship), ("none", Correction::None)];
 const RULES: [(&str, Rule); 2] = [("sparse", Rule::Sparse), ("best", Rule::Best)];
+const SCALES: [(&str, Scaling); 2] = [("sd", Scaling::Standardised), ("allele", Scaling::PerAllele)];
 const WEIGHTS: [(&str, EdgeWeight); 3] =
     [("constant", EdgeWeight::Constant), ("abs", EdgeWeight::Absolute), ("squared", EdgeWeight::Squared)];
 
@@ -98,15 +99,15 @@ struct PenaltyArgs {
     /// The folds of cross-validation
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
-    /// Pick the sparsest model that predicts about as well as any, or the one that predicts best
+    /// Pick a model whose SNPs stand out from chance, or the one that predicts best
     #[arg(long, default_value = "sparse", value_parser = one_of(&RULES))]
     rule: Rule,
     /// Follow the path down to 1% of the largest lambda, even after the error has turned
     #[arg(long)]
     whole_path: bool,
-    /// Penalise effects per standard deviation of the SNP, as glmnet does, and not per allele
-    #[arg(long, alias = "standardise")]
-    standardize: bool,
+    /// Penalise effects per standard deviation of the SNP, or per allele [default: sd; allele for ridge and fused]
+    #[arg(long, value_parser = one_of(&SCALES))]
+    scale: Option<Scaling>,
     /// gflasso: rows of two traits and, optionally, their correlation [default: by --threshold]
     #[arg(long, value_name = "TSV")]
     graph: Option<PathBuf>,
@@ -170,9 +171,9 @@ impl Assoc {
             graph: penalties.graph,
             threshold: penalties.threshold,
             edge_weight: penalties.edge_weight,
-            scaling: if penalties.standardize { Scaling::Standardised } else { Scaling::PerAllele },
             ..Options::new(self.method, genotypes, self.pheno)
         };
+        options.scaling = penalties.scale.unwrap_or(options.scaling);
         let (tuning, sampling) = (&mut options.tuning, &mut options.sampling);
         (tuning.lambda, tuning.gamma, tuning.whole_path) =
             (penalties.lambda, penalties.gamma, penalties.whole_path);

@@ -17,8 +17,8 @@ const EXPLAINED: f64 = 0.05;
 /// Writes `million.{bed,bim,fam,tsv,causal}` into `folder`.
 ///
 /// The genome repeats a few simulated regions with the people shuffled each time, so the copies are unlinked.
-pub fn write(folder: &Path) -> Result<()> {
-    let mut simulator = Simulator::new(0);
+pub fn write(seed: u64, folder: &Path) -> Result<()> {
+    let mut simulator = Simulator::new(seed);
     let source = simulator.panel(&Regions { people: PEOPLE, count: 20, ..Regions::lecture(1.0) });
     let chromosomes = (1..=CHROMOSOMES).map(|number| number.to_string()).collect();
     let (mut snps, mut genotypes) = (Snps { chromosomes, list: Vec::new() }, Genotypes::new(PEOPLE));

@@ -68,7 +68,7 @@ impl Assoc {
                 Part::ManyTraits => many_traits::run(&seeds, &folder)?,
                 Part::MouseLoci => mouse::loci(mice()?, self.replicates, &folder)?,
                 Part::MouseGraph => mouse::graph_problems(mice()?)?,
-                Part::Million => million::write(&folder)?,
+                Part::Million => million::write(seeds.start, &folder)?,
             }
         }
         println!("The curves and the data are in {}", folder.display());

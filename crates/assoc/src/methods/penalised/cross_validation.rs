@@ -6,6 +6,7 @@
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use super::chance::lambda_by_chance;
 use super::{Penalty, Solution, Solver, Training, lambda_grid};
 use crate::maths::stream;
 use crate::maths::vector::largest;
@@ -23,7 +24,8 @@ const EVIDENCE: f64 = 3.0;
 /// Which model cross-validation picks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rule {
-    /// The sparsest within one standard error of the best, or the empty one if nothing clearly beats it.
+    /// The sparsest within one standard error of the best, or the empty one if nothing clearly beats it. Its
+    /// penalty is never so small that chance would overcome it.
     #[default]
     Sparse,
     /// The least error: better for prediction, and keeps SNPs that have no effect.
@@ -118,8 +120,15 @@ pub fn fit<'a, S: Solver>(
             let losses = folds.losses(&path, tuning, &make)?;
             tried.push((path, losses));
         }
-        let (path, losses, chosen) = folds.choose(tried, tuning);
-        (path, losses.iter().map(|losses| folds.compare(losses, &folds.empty)).collect(), chosen)
+        let (path, losses, mut chosen) = folds.choose(tried, tuning);
+        let scores: Vec<_> = losses.iter().map(|losses| folds.compare(losses, &folds.empty)).collect();
+        if tuning.lambda.is_none() && tuning.rule == Rule::Sparse && chosen > 0 {
+            let chance = lambda_by_chance(traits, &path[..scores.len()], tuning.seed, TOLERANCE, &make)?;
+            // Chance works on what the model leaves of the trait.
+            let is_clear = |&step: &usize| path[step].lambda > chance * (1.0 + scores[step].0).sqrt();
+            chosen = (1..=chosen).rfind(is_clear).unwrap_or(0);
+        }
+        (path, scores, chosen)
     };
     let end = if tuning.whole_path { penalties.len() } else { scores.len().max(chosen + 1) };
     let mut solver = make(traits.iter().map(|member| Training::all(member.0)).collect());
@@ -179,7 +188,10 @@ impl<'a, 'b> Folds<'a, 'b> {
         let trainings = |fold: usize| {
             let held_out =
                 |rows: &[usize]| (0..rows.len()).filter(|&row| fold_of[rows[row]] == fold).collect();
-            traits.iter().map(|&(problem, rows)| Training { problem, held_out: held_out(rows) }).collect()
+            traits
+                .iter()
+                .map(|&(problem, rows)| Training { held_out: held_out(rows), ..Training::all(problem) })
+                .collect()
         };
         Self { traits, trainings: (0..count).map(trainings).collect(), empty, people: people.len() as f64 }
     }

@@ -33,7 +33,7 @@ impl Residual {
         Self {
             gradient: problem.products(problem.n_snps(), |snp| snp, &whitened),
             rr: squares(residual),
-            ry: dot(residual, problem.y()),
+            ry: dot(residual, training.y()),
             scans: vec![whitened],
             scan_of: vec![0; problem.n_snps()],
         }
@@ -71,7 +71,7 @@ impl Residual {
         for (&snp, product) in due.iter().zip(problem.products(count, |i| due[i], &whitened)) {
             (self.gradient[snp], self.scan_of[snp]) = (product, self.scans.len() as u8);
         }
-        (self.rr, self.ry) = (squares(residual), dot(residual, problem.y()));
+        (self.rr, self.ry) = (squares(residual), dot(residual, training.y()));
         self.scans.push(whitened);
     }
 }

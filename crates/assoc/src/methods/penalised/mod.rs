@@ -3,6 +3,7 @@
 //! The sparse methods minimise `RSS / 2n + lambda |b|_1 + gamma * fusion(b)`, the scale that glmnet uses. Each
 //! solution carries a duality gap, which bounds how far its objective is from the least possible.
 
+mod chance;
 mod cholesky;
 mod cross_validation;
 mod flows;

@@ -13,12 +13,18 @@ const MOST_PRODUCTS: usize = 1 << 27;
 pub struct Training<'a> {
     pub(super) problem: &'a Problem,
     pub(super) held_out: Vec<usize>,
+    /// A trait that stands in for the problem's.
+    pub(super) decoy: Option<Vec<f64>>,
 }
 
 impl<'a> Training<'a> {
     /// Everyone.
     pub fn all(problem: &'a Problem) -> Self {
-        Self { problem, held_out: Vec::new() }
+        Self { problem, held_out: Vec::new(), decoy: None }
+    }
+
+    pub(super) fn y(&self) -> &[f64] {
+        self.decoy.as_deref().unwrap_or(self.problem.y())
     }
 
     pub(super) fn people(&self) -> f64 {
@@ -29,6 +35,9 @@ impl<'a> Training<'a> {
     pub(super) fn residual(&self, snps: &[usize], coefficients: &[f64]) -> Vec<f64> {
         let terms = snps.iter().copied().zip(coefficients.iter().copied());
         let mut residual = self.problem.residual(terms.filter(|term| term.1 != 0.0));
+        if let Some(decoy) = &self.decoy {
+            residual.iter_mut().zip(decoy).zip(self.problem.y()).for_each(|((r, decoy), y)| *r += decoy - y);
+        }
         self.held_out.iter().for_each(|&person| residual[person] = 0.0);
         residual
     }
