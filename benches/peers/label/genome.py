@@ -119,11 +119,15 @@ def labelled_runs(marks: Marks, labels: Labels) -> Iterator[tuple[Marks, Labels]
         yield marks[start:end], labels[start:end]
 
 
-def summarise(confusion: NDArray[np.int64]) -> str:
-    """The mean F1 and the accuracy. The last column counts the windows that got no label."""
+def f1_by_label(confusion: NDArray[np.int64]) -> NDArray[np.float64]:
+    """For the labels that occur. The last column counts the windows that got no label."""
     right, actual, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)[:-1]
-    f1 = 2 * right[actual > 0] / (actual + predicted)[actual > 0]
-    return f"{f1.mean():.4f}\t{right.sum() / actual.sum():.4f}"
+    return np.asarray(2 * right[actual > 0] / (actual + predicted)[actual > 0])
+
+
+def summarise(confusion: NDArray[np.int64]) -> str:
+    """The mean F1 and the accuracy."""
+    return f"{f1_by_label(confusion).mean():.4f}\t{confusion.trace() / confusion.sum():.4f}"
 
 
 def main() -> None:
@@ -149,10 +153,11 @@ def main() -> None:
             cells = (labels * (n + 1) + guesses[chromosome] % (n + 1))[labels >= 0]
             tables[chromosome] = np.bincount(cells, minlength=n * (n + 1)).reshape(n, n + 1)
         untuned = [table for chromosome, table in tables.items() if chromosome not in TUNING_CHROMOSOMES]
-        scores = [summarise(np.sum(part, axis=0)) for part in (list(tables.values()), untuned)]
-        print(method, *scores, seconds, sep="\t", flush=True)
+        totals = [np.sum(part, axis=0) for part in (list(tables.values()), untuned)]
+        by_label = [f"{f1:.3f}" for f1 in f1_by_label(totals[0])]
+        print(method, *map(summarise, totals), seconds, *by_label, sep="\t", flush=True)
 
-    print("method\tmean_f1\taccuracy\tmean_f1_untuned\taccuracy_untuned\ttraining_cpu_s")
+    print("method\tmean_f1\taccuracy\tmean_f1_untuned\taccuracy_untuned\ttraining_cpu_s", *names, sep="\t")
     for path in arguments.bed:
         rows = read_bed(path)
         report(str(path), "NA", {name: paint(rows[name], names, len(marks[name])) for name in marks})

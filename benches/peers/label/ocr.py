@@ -31,15 +31,15 @@ def read_words(path: Path) -> list[Word]:
 
 
 def error_and_seconds(training: list[Word], test: list[Word]) -> tuple[float, float]:
-    """The letter error, and the CPU time of training alone."""
+    """The letter error, and the wall time of training alone."""
     trainer = pycrfsuite.Trainer(verbose=False)
     for word in training:
         trainer.append(word.pixels, word.letters)
     trainer.set_params({"c2": 1.0, "feature.possible_states": True, "feature.possible_transitions": True})
     with tempfile.TemporaryDirectory() as folder:
-        start = time.process_time()
+        start = time.perf_counter()
         trainer.train(f"{folder}/crf")
-        seconds = time.process_time() - start
+        seconds = time.perf_counter() - start
         tagger = pycrfsuite.Tagger()
         tagger.open(f"{folder}/crf")
         wrong = [a != b for word in test for a, b in zip(tagger.tag(word.pixels), word.letters, strict=True)]
@@ -50,7 +50,7 @@ def main() -> None:
     words = read_words(Path(sys.argv[1]) / "ocr/letters.tsv.gz")
     splits = [([w for w in words if w.fold == k], [w for w in words if w.fold != k]) for k in range(10)]
     errors, seconds = zip(*(error_and_seconds(one, nine) for one, nine in splits), strict=True)
-    print(f"training\tletter_error\tcpu_s\none fold\t{mean(errors):.4f}\t{mean(seconds):.2f}", flush=True)
+    print(f"training\tletter_error\tseconds\none fold\t{mean(errors):.4f}\t{mean(seconds):.2f}", flush=True)
     error, took = error_and_seconds(splits[0][1], splits[0][0])
     print(f"nine folds\t{error:.4f}\t{took:.2f}")
 

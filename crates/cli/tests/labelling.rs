@@ -20,9 +20,14 @@ fn truth(sample: usize, window: usize) -> usize {
     }
 }
 
+/// A number below 128 that looks random.
+fn draw(sample: usize, window: usize, mark: usize) -> u64 {
+    ((window * 2 + mark + sample * 7919) as u64).pow(2).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 57
+}
+
 /// Whether a mark is called: its own label's mark, with a tenth of the calls lost and a few false.
 fn is_called(sample: usize, window: usize, mark: usize) -> bool {
-    let draw = ((window * 2 + mark + sample * 7919) as u64).pow(2).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 57;
+    let draw = draw(sample, window, mark);
     if truth(sample, window) == mark + 1 { draw >= 13 } else { draw < 2 }
 }
 
@@ -121,7 +126,7 @@ fn threads_and_the_way_the_file_was_saved_change_nothing() {
     let reversed: Vec<&str> = rows.lines().rev().collect();
     sandbox.write(
         "saved.bed",
-        &format!("\u{feff}track name=mine\r\n{}\r\n1\t400000\t500000\t.", reversed.join("\r\n")),
+        &format!("\u{feff}track name=mine\r\n{}\0\r\n1\t400000\t500000\t.", reversed.join("\r\n")),
     );
     sandbox.succeed("label a --labels saved.bed -o three --threads 3");
     for file in ["a.segments.bed", "model.safetensors", "states.tsv"] {
@@ -144,6 +149,39 @@ fn only_the_named_sample_and_the_training_regions_teach() {
         sandbox.accuracy("out/a.segments.bed", 0) > 0.97 && sandbox.accuracy("out/b.segments.bed", 1) > 0.97
     );
     assert!(sandbox.read("out/states.tsv").contains("#010201"));
+}
+
+#[test]
+fn lone_curated_regions_find_narrow_elements() {
+    // Each label's regions touch no other, so no step between labels is ever seen.
+    let sandbox = Sandbox::new();
+    let regions = [(10, 22, 1), (25, 47, 0), (50, 70, 2), (73, 100, 0)];
+    let period =
+        |first: usize| regions.map(|(a, b, label)| plain_row((first + a) * 200, (first + b) * 200, label));
+    sandbox.write("lone.bed", &(0..6).flat_map(|i| period(200 * i)).collect::<String>());
+    sandbox.succeed("label a --labels lone.bed -o out");
+    assert!(sandbox.accuracy("out/a.segments.bed", 0) > 0.97);
+}
+
+#[test]
+fn signal_labels_that_differ_in_level_alone_are_learnt_and_survive_a_missing_track() {
+    // The middle level lies between the others, and the second track repeats the first.
+    let sandbox = Sandbox::new();
+    for (folder, tracks) in [("both", &["FactorX", "FactorY"][..]), ("one", &["FactorX"])] {
+        fs::create_dir(sandbox.path(folder)).unwrap();
+        for (index, track) in tracks.iter().enumerate() {
+            let row = |window: usize| {
+                let noise = draw(index, window, 0) as f64 / 128.0;
+                let value = [0.5, 12.0, 4.0][truth(0, window)] * (0.75 + 0.5 * noise);
+                format!("chr1\t{}\t{}\t{value}\n", window * 200, window * 200 + 200)
+            };
+            sandbox.write(&format!("{folder}/{track}.bedGraph"), &(0..WINDOWS).map(row).collect::<String>());
+        }
+    }
+    sandbox.succeed("label both --labels labels.bed -o out");
+    sandbox.succeed("decode one --model out -o lacking");
+    assert!(sandbox.accuracy("out/both.segments.bed", 0) > 0.995);
+    assert!(sandbox.accuracy("lacking/one.segments.bed", 0) > 0.99);
 }
 
 #[test]

@@ -138,6 +138,8 @@ impl<'a> Labeller<'a> {
         match (&self.segmenter.scores, &self.emissions) {
             (Scores::Corrected, _) => {
                 self.predict(worker, rows, 1, 0)?;
+                // A correction fits only the values that it was given.
+                let rows = if any_missing(rows) { &worker.completed } else { rows };
                 self.boot.score(rows, &mut worker.emissions, &mut worker.scores);
                 add_to_rows(worker.scores.padded_mut(), worker.outputs.padded());
             }

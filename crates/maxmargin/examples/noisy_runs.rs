@@ -1,6 +1,6 @@
 //! Trains all three models to find runs of high values in noise: `cargo run --example noisy_runs`.
 
-use epiloom_maxmargin::{Chain, Confusion, Error, Options, Prior, Trainer, cross_validate};
+use epiloom_maxmargin::{Chain, Confusion, Error, Fold, Options, Prior, Trainer, cross_validate};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -22,7 +22,7 @@ fn main() -> Result<(), Error> {
     let chains = (0..60).map(|_| simulate(&mut rng)).collect::<Result<Vec<_>, _>>()?;
     let chains: Vec<&Chain> = chains.iter().collect();
     let (training, test) = chains.split_at(12);
-    let folds: Vec<Vec<&Chain>> = training.chunks(4).map(<[_]>::to_vec).collect();
+    let folds = Fold::deal(training, 3);
     let m3n = Options::new(2);
     let laplace = Options { prior: Prior::Laplace { lambda: 10.0 }, ..m3n.clone() };
     let pomen = Options { substates: 2, ..m3n.clone() };

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Error, Label};
+use epiloom_hmm_core::Matrix;
+
+use crate::{Error, Label, Shape};
 
 /// Below this share of non-zero inputs, visiting them is faster than a dense product.
 const SPARSE_BELOW: f64 = 0.3;
@@ -15,6 +17,8 @@ pub struct Chain {
     n_inputs: usize,
     labels: Vec<Option<Label>>,
     pub(crate) inputs: Inputs,
+    /// Positions by labels, with zeros in the padding.
+    pub(crate) base: Option<Matrix>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +44,7 @@ impl Chain {
             n_inputs,
             labels: vec![None; values.len() / n_inputs],
             inputs: Inputs::Dense(values.to_vec()),
+            base: None,
         })
     }
 
@@ -63,6 +68,7 @@ impl Chain {
             n_inputs,
             labels: vec![None; before.len() - 1],
             inputs: Inputs::Sparse { entries, before },
+            base: None,
         })
     }
 
@@ -75,6 +81,22 @@ impl Chain {
             return Err(Error::Data(format!("{} positions cannot take {} labels", self.len(), labels.len())));
         }
         Ok(Self { labels, ..self })
+    }
+
+    /// The chain with a fixed score for each position and label, such as another model's, times `scale`.
+    ///
+    /// The weights' scores are added to these, so training has only to correct them.
+    pub fn with_base_scores(self, scores: &Matrix, scale: f32) -> Result<Self, Error> {
+        if scores.rows() != self.len() {
+            return Err(Error::Data(format!(
+                "{} positions cannot take {} scores",
+                self.len(),
+                scores.rows()
+            )));
+        }
+        let base = Matrix::from_fn(scores.rows(), scores.cols(), |t, label| scale * scores.row(t)[label]);
+        base.padded().iter().try_for_each(|&x| check_input(x))?;
+        Ok(Self { base: Some(base), ..self })
     }
 
     /// The number of positions.
@@ -97,6 +119,17 @@ impl Chain {
         &self.labels
     }
 
+    pub(crate) fn check_fits(&self, shape: &Shape) -> Result<(), Error> {
+        let (inputs, scores) = (self.n_inputs, self.base.as_ref().map_or(shape.n_labels, Matrix::cols));
+        if inputs != shape.n_inputs {
+            Err(Error::Data(format!("a row has {inputs} inputs, but the model takes {}", shape.n_inputs)))
+        } else if scores != shape.n_labels {
+            Err(Error::Data(format!("a row has {scores} base scores, for {} labels", shape.n_labels)))
+        } else {
+            Ok(())
+        }
+    }
+
     pub(crate) fn labelled_stretches(&self) -> impl Iterator<Item = Stretch<'_>> {
         let mut end = 0;
         self.labels.chunk_by(|a, b| a.is_some() == b.is_some()).filter_map(move |run| {
@@ -112,6 +145,14 @@ pub(crate) struct Stretch<'a> {
     pub chain: &'a Chain,
     pub positions: Range<usize>,
     pub labels: Vec<Label>,
+}
+
+impl Stretch<'_> {
+    /// The base score of a label at the stretch's position `t`.
+    #[inline]
+    pub fn base_score(&self, t: usize, label: Label) -> f32 {
+        self.chain.base.as_ref().map_or(0.0, |base| base.row(self.positions.start + t)[usize::from(label)])
+    }
 }
 
 fn check_input(x: f32) -> Result<(), Error> {

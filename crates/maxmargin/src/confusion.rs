@@ -2,29 +2,41 @@
 
 use rayon::prelude::*;
 
-use crate::{Chain, Error, Model};
+use crate::{Chain, Error, Label, Model};
 
 /// Counts of positions, by true label and then by predicted label.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Confusion(pub Vec<Vec<u64>>);
 
 impl Confusion {
+    /// No positions yet.
+    pub fn empty(n_labels: usize) -> Self {
+        Self(vec![vec![0; n_labels]; n_labels])
+    }
+
     /// How the predictions of `model` meet the known labels of `chains`.
     pub fn of(model: &Model, chains: &[&Chain]) -> Result<Self, Error> {
-        let n = model.shape().n_labels;
         let predictions =
             chains.par_iter().map(|chain| model.predict(chain)).collect::<Result<Vec<_>, _>>()?;
-        let mut counts = vec![vec![0; n]; n];
-        for (truth, &guess) in
-            chains.iter().flat_map(|chain| chain.labels()).zip(predictions.iter().flatten())
+        let mut confusion = Self::empty(model.shape().n_labels);
+        chains
+            .iter()
+            .zip(predictions)
+            .try_for_each(|(chain, guesses)| confusion.add(chain.labels(), &guesses))?;
+        Ok(confusion)
+    }
+
+    /// Counts the positions whose label is known.
+    pub fn add(&mut self, labels: &[Option<Label>], guesses: &[Label]) -> Result<(), Error> {
+        let n = self.0.len();
+        for (truth, guess) in labels.iter().zip(guesses).filter_map(|(&truth, &guess)| Some((truth?, guess)))
         {
-            if let Some(truth) = truth.map(usize::from) {
-                let row = counts.get_mut(truth);
-                row.ok_or_else(|| Error::Data(format!("there is no label {truth} among {n}")))?
-                    [usize::from(guess)] += 1;
-            }
+            let cell = self.0.get_mut(usize::from(truth)).and_then(|row| row.get_mut(usize::from(guess)));
+            *cell
+                .ok_or_else(|| Error::Data(format!("there is no label {} among {n}", truth.max(guess))))? +=
+                1;
         }
-        Ok(Self(counts))
+        Ok(())
     }
 
     /// The sum of two tables of the same labels.

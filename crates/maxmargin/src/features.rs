@@ -21,6 +21,9 @@ pub(crate) fn score(
 ) {
     scores.reshape(positions.len(), shape.n_states());
     score_sparse(shape, weights, chain, positions.start, scores);
+    if let Some(base) = &chain.base {
+        add_base(scores, base, positions.start, shape.substates);
+    }
     if let Inputs::Dense(values) = &chain.inputs {
         for (inputs, rows, features) in by_offset(shape, values, positions) {
             add_product(inputs, weights.padded_rows(features), scores.padded_rows_mut(rows));
@@ -75,6 +78,25 @@ kernel! {
                     sum = simd.mul_add_e_f32s(simd.splat_f32s(x), weights[feature * width + column], sum);
                 }
                 *score = sum;
+            }
+        }
+    }
+}
+
+kernel! {
+    fn add_base<S>(_simd, scores: &mut Matrix, base: &Matrix, first: usize, substates: usize) {
+        if substates == 1 {
+            for (score, added) in scores.padded_mut().iter_mut().zip(&base.padded()[first * base.stride()..]) {
+                *score += added;
+            }
+            return;
+        }
+        for t in 0..scores.rows() {
+            let (row, base) = (scores.row_mut(t), base.row(first + t));
+            for substate in 0..substates {
+                for (label, added) in base.iter().enumerate() {
+                    row[label * substates + substate] += added;
+                }
             }
         }
     }

@@ -35,7 +35,7 @@ pub use confusion::Confusion;
 pub use model::{Model, Shape, Toll};
 pub use options::Options;
 pub use prior::Prior;
-pub use selection::{Selection, cross_validate};
+pub use selection::{Fold, Selection, cross_validate};
 pub use trainer::{Fit, Trainer};
 
 /// The index of a label.

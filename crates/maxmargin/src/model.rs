@@ -142,10 +142,7 @@ impl Model {
 
     /// The score of each state at each position.
     pub fn scores(&self, chain: &Chain) -> Result<Matrix, Error> {
-        if chain.n_inputs() != self.shape.n_inputs {
-            let (found, wanted) = (chain.n_inputs(), self.shape.n_inputs);
-            return Err(Error::Data(format!("a row has {found} inputs, but the model takes {wanted}")));
-        }
+        chain.check_fits(&self.shape)?;
         let mut scores = Matrix::default();
         features::score(&self.shape, &self.weights, chain, 0..chain.len(), &mut scores);
         Ok(scores)

@@ -1,6 +1,6 @@
 //! The settings of training.
 
-use epiloom_hmm_core::MAX_STATES;
+use epiloom_hmm_core::{MAX_STATES, Transitions};
 
 use crate::{Error, Prior};
 
@@ -13,9 +13,9 @@ pub struct Options {
     pub radius: usize,
     /// The prior of each weight.
     pub prior: Prior,
-    /// Centres the prior on this multiple of the log probabilities of an HMM counted from the labels, so that the
-    /// margin has only to correct it. The inputs should lie between about 0 and 1. By default the centre is zero.
-    pub counted_prior: Option<f64>,
+    /// Centres the steps' prior on a multiple of the log probabilities of a Markov chain of the labels, and not on
+    /// zero. With emissions as the [base scores](crate::Chain::with_base_scores), training starts from an HMM.
+    pub base_steps: Option<(Transitions, f64)>,
     /// Multiplies the prior variance of the biases and of the steps that stay in a label.
     ///
     /// In long runs of one label these features dwarf the rest. A value below 1 then speeds the solver and costs
@@ -29,9 +29,11 @@ pub struct Options {
     pub max_rounds: usize,
     /// The duality gap at which the solver stops, as a share of the objective.
     pub tolerance: f64,
+    /// The gap at which it stops in cross-validation. Models rank alike long before they are optimal.
+    pub search_tolerance: f64,
     /// The most passes over the chains in one run of the solver.
     pub max_passes: usize,
-    /// How much held-out merit a larger weight of the loss must add for cross-validation to prefer it.
+    /// How much held-out merit a larger weight of the loss, or decoding by the best path, must add to be chosen.
     pub least_gain: f64,
     /// Decides the order of the chains and the first sub-states.
     pub seed: u64,
@@ -44,12 +46,13 @@ impl Options {
             costs: vec![1.0; n_labels],
             radius: 0,
             prior: Prior::Gaussian,
-            counted_prior: None,
+            base_steps: None,
             run_variance: 1.0,
             substates: 1,
             temperature: 0.05,
             max_rounds: 5,
             tolerance: 0.01,
+            search_tolerance: 0.15,
             max_passes: 1000,
             least_gain: 0.0,
             seed: 0,
@@ -67,9 +70,18 @@ impl Options {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let n_states = self.costs.len().saturating_mul(self.substates);
         let rate = if let Prior::Laplace { lambda } = self.prior { lambda } else { 1.0 };
-        let numbers = [rate, self.run_variance.into(), self.temperature, self.tolerance];
-        let mut numbers =
-            self.costs.iter().map(|&cost| f64::from(cost)).chain(numbers).chain(self.counted_prior);
+        let numbers =
+            [rate, self.run_variance.into(), self.temperature, self.tolerance, self.search_tolerance];
+        let mut numbers = self
+            .costs
+            .iter()
+            .map(|&cost| f64::from(cost))
+            .chain(numbers)
+            .chain(self.base_steps.iter().map(|base| base.1));
+        let is_over_labels = |chain: &Transitions| {
+            let n = self.costs.len();
+            chain.n_states() == n && (0..n).all(|from| !chain.row(from).contains(&0.0))
+        };
         let problem = if self.costs.len() < 2 {
             "a model needs at least two labels".to_owned()
         } else if !(1..=MAX_STATES).contains(&n_states) {
@@ -77,6 +89,8 @@ impl Options {
         } else if !numbers.all(|x| x > 0.0 && x.is_finite()) || self.max_passes == 0 {
             "the costs, the numbers of the prior, the temperature, tolerance and passes must be positive"
                 .to_owned()
+        } else if self.base_steps.as_ref().is_some_and(|(chain, _)| !is_over_labels(chain)) {
+            "the base steps must allow every step between the labels".to_owned()
         } else {
             return Ok(());
         };

@@ -7,21 +7,46 @@ use crate::{Chain, Confusion, Error, Label, Model, Options, Toll, Trainer};
 /// A candidate this far below the best merit ends the search. A smaller dip may be noise.
 const DECLINE: f64 = 0.005;
 
+/// One split of the chains.
+pub struct Fold<'a> {
+    /// The chains that are trained on.
+    pub training: Vec<&'a Chain>,
+    /// Those that are predicted.
+    pub held_out: Vec<&'a Chain>,
+}
+
+impl<'a> Fold<'a> {
+    /// The split that holds out the chains at some indices.
+    pub fn new(chains: impl IntoIterator<Item = &'a Chain>, is_held_out: impl Fn(usize) -> bool) -> Self {
+        let mut fold = Self { training: Vec::new(), held_out: Vec::new() };
+        for (index, chain) in chains.into_iter().enumerate() {
+            if is_held_out(index) { &mut fold.held_out } else { &mut fold.training }.push(chain);
+        }
+        fold
+    }
+
+    /// `count` folds, to which the chains are dealt in turn.
+    pub fn deal(chains: &[&'a Chain], count: usize) -> Vec<Self> {
+        (0..count).map(|fold| Self::new(chains.iter().copied(), |index| index % count == fold)).collect()
+    }
+}
+
 /// The best weight of the loss, with the models that each fold was held out of.
 pub struct Selection<'a> {
     /// The best weight.
     pub c: f64,
     /// Each weight that was tried, with its merit.
     pub tried: Vec<(f64, f64)>,
-    folds: &'a [Vec<&'a Chain>],
+    folds: &'a [Fold<'a>],
     models: Vec<Model>,
+    least_gain: f64,
 }
 
-/// Holds out each of the `folds` in turn, on its own thread, and judges the pooled predictions by `merit`.
+/// Trains on each of the `folds`, on its own thread, and judges the pooled held-out predictions by `merit`.
 ///
 /// `candidates` should rise, and `merit` should lie between 0 and 1. The search stops once it clearly falls.
 pub fn cross_validate<'a>(
-    folds: &'a [Vec<&'a Chain>],
+    folds: &'a [Fold<'a>],
     options: &Options,
     candidates: &[f64],
     merit: impl Fn(&Confusion) -> f64,
@@ -29,16 +54,17 @@ pub fn cross_validate<'a>(
     if folds.len() < 2 || candidates.is_empty() {
         return Err(Error::Options("cross-validation needs two folds and a candidate".into()));
     }
-    let without =
-        |fold: usize| Trainer::new(&[folds[..fold].concat(), folds[fold + 1..].concat()].concat(), options);
-    let mut trainers = (0..folds.len()).into_par_iter().map(without).collect::<Result<Vec<_>, _>>()?;
-    let (mut best, mut top) = (Selection { c: 0.0, tried: Vec::new(), folds, models: Vec::new() }, 0.0);
+    let options = Options { tolerance: options.search_tolerance, ..options.clone() };
+    let trainers = folds.par_iter().map(|fold| Trainer::new(&fold.training, &options));
+    let mut trainers = trainers.collect::<Result<Vec<_>, _>>()?;
+    let (least_gain, mut top) = (options.least_gain, 0.0);
+    let mut best = Selection { c: 0.0, tried: Vec::new(), folds, models: Vec::new(), least_gain };
     for &c in candidates {
         let models = trainers.par_iter_mut().map(|trainer| Ok(trainer.fit(c)?.model));
         let models = models.collect::<Result<Vec<_>, Error>>()?;
         let merit = merit(&pooled(&models, folds)?);
         best.tried.push((c, merit));
-        if best.models.is_empty() || merit > top + options.least_gain {
+        if best.models.is_empty() || merit > top + least_gain {
             (best.c, best.models, top) = (c, models, merit);
         } else if merit < top - DECLINE {
             break;
@@ -57,8 +83,11 @@ impl Selection<'_> {
     pub fn scale(&self) -> Result<f64, Error> {
         let (mut best, mut top) = (1.0, f64::NEG_INFINITY);
         for scale in ladder(-6, 3) {
-            let parts =
-                self.models.par_iter().zip(self.folds).map(|(model, fold)| model.log_posterior(fold, scale));
+            let parts = self
+                .models
+                .par_iter()
+                .zip(self.folds)
+                .map(|(model, fold)| model.log_posterior(&fold.held_out, scale));
             let total: f64 = parts.collect::<Result<Vec<_>, _>>()?.iter().sum();
             if total <= top {
                 break;
@@ -68,12 +97,12 @@ impl Selection<'_> {
         Ok(best)
     }
 
-    /// Makes the folds' models decode [by posterior](Model::posterior_scale) at `scale`, if that has more `merit`
-    /// than the best path. Returns whether it has.
+    /// Makes the folds' models decode [by posterior](Model::posterior_scale) at `scale`, unless the best path has
+    /// more `merit` by the [least gain](Options::least_gain). Returns whether they do.
     pub fn try_posteriors(&mut self, scale: f64, merit: impl Fn(&Confusion) -> f64) -> Result<bool, Error> {
         let mut models = self.models.clone();
         models.iter_mut().for_each(|model| model.posterior_scale = Some(scale));
-        let is_better = merit(&pooled(&models, self.folds)?) > merit(&self.confusion()?);
+        let is_better = merit(&pooled(&models, self.folds)?) + self.least_gain > merit(&self.confusion()?);
         if is_better {
             self.models = models;
         }
@@ -83,9 +112,13 @@ impl Selection<'_> {
     /// Finds the largest [toll](Model::charge_runs), with an entry of up to `most`, that takes at most the share
     /// `spent` off the label's held-out F1, and applies it to the folds' models.
     ///
-    /// A run of twice the label's mean length gets its entry back, which leaves the label's extent about the same.
+    /// A run of four times the label's mean length gets its entry back, so that long runs do not shrink.
     pub fn charge_runs(&mut self, label: Label, most: f32, spent: f64) -> Result<Toll, Error> {
-        let runs = self.folds.iter().flatten().flat_map(|chain| chain.labels().chunk_by(|a, b| a == b));
+        let runs = self
+            .folds
+            .iter()
+            .flat_map(|fold| &fold.held_out)
+            .flat_map(|chain| chain.labels().chunk_by(|a, b| a == b));
         let lengths: Vec<usize> = runs.filter(|run| run[0] == Some(label)).map(<[_]>::len).collect();
         if lengths.is_empty() {
             return Err(Error::Data(format!("no position has the label {label}")));
@@ -96,7 +129,7 @@ impl Selection<'_> {
         let floor = (1.0 - spent) * f1(&self.models)?;
         for entry in ladder(-4, 0).rev().map(|share| most * share as f32) {
             let (toll, mut models) =
-                (Toll { entry, refund: entry / (2.0 * mean_length) }, self.models.clone());
+                (Toll { entry, refund: entry / (4.0 * mean_length) }, self.models.clone());
             models.iter_mut().try_for_each(|model| model.charge_runs(label, toll))?;
             if f1(&models)? > floor {
                 self.models = models;
@@ -107,8 +140,8 @@ impl Selection<'_> {
     }
 }
 
-fn pooled(models: &[Model], folds: &[Vec<&Chain>]) -> Result<Confusion, Error> {
-    let tables = models.iter().zip(folds).map(|(model, fold)| Confusion::of(model, fold));
+fn pooled(models: &[Model], folds: &[Fold<'_>]) -> Result<Confusion, Error> {
+    let tables = models.iter().zip(folds).map(|(model, fold)| Confusion::of(model, &fold.held_out));
     Ok(tables.collect::<Result<Vec<_>, _>>()?.into_iter().reduce(Confusion::plus).expect("there are folds"))
 }
 

@@ -30,10 +30,9 @@ pub struct Fit {
 impl<'a> Trainer<'a> {
     /// Checks the chains and the options.
     pub fn new(chains: &[&'a Chain], options: &Options) -> Result<Self, Error> {
-        let mut problem = Problem::new(chains, options)?;
+        let problem = Problem::new(chains, options)?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed);
         let paths = hidden::first_paths(&problem, &mut rng);
-        problem.centre_prior(&paths);
         let solver = Solver::new(&problem, &paths, rng)?;
         Ok(Self { problem, solver })
     }

@@ -1,8 +1,8 @@
 //! The three models against a convex solver, against enumeration, and on simulated chains.
 
-use epiloom_hmm_core::Decoder;
+use epiloom_hmm_core::{Decoder, Matrix, Transitions};
 use epiloom_maxmargin::{
-    Chain, Confusion, Error, Fit, Label, Model, Options, Prior, Toll, Trainer, cross_validate,
+    Chain, Confusion, Error, Fit, Fold, Label, Model, Options, Prior, Toll, Trainer, cross_validate,
 };
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -44,6 +44,16 @@ fn sparse(rows: &[f32]) -> Result<Chain, Error> {
     Chain::from_sparse_rows(rows.chunks(2).map(|row| row.iter().copied().enumerate()), 2)
 }
 
+/// The chains with arbitrary base scores for three labels.
+fn with_base_scores(chains: &[Chain]) -> Vec<Chain> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
+    let based = |chain: &Chain| {
+        let scores = Matrix::from_fn(chain.len(), 3, |_, _| rng.random_range(-2.0..2.0));
+        chain.clone().with_base_scores(&scores, 0.5).unwrap()
+    };
+    chains.iter().map(based).collect()
+}
+
 fn refs(chains: &[Chain]) -> Vec<&Chain> {
     chains.iter().collect()
 }
@@ -79,6 +89,15 @@ fn all_paths(model: &Model, chain: &Chain) -> Vec<(Vec<usize>, f64)> {
         (path, score)
     };
     (0..n.pow(chain.len() as u32)).map(scored).collect()
+}
+
+fn loss_of(path: &[usize], chain: &Chain, options: &Options) -> f32 {
+    let labels = chain.labels().iter().flatten().map(|&label| usize::from(label));
+    labels
+        .zip(path)
+        .filter(|&(label, state)| state / options.substates != label)
+        .map(|(l, _)| options.costs[l])
+        .sum()
 }
 
 /// Each label has two sub-states at opposite corners of a square, so no line parts the labels.
@@ -126,15 +145,18 @@ fn the_laplace_mean_is_that_of_its_dual() {
 #[test]
 fn the_gap_bounds_the_distance_to_the_optimum_after_a_warm_start_too() {
     let oracle = Oracle::new();
-    let (chains, c) = (oracle.chains(dense), oracle.number("c"));
+    let (plain, c) = (oracle.chains(dense), oracle.number("c"));
+    let based = with_base_scores(&plain);
     for prior in [Prior::Gaussian, Prior::Laplace { lambda: oracle.number("lambda") }] {
-        for (counted_prior, run_variance) in [(None, 1.0), (Some(0.5), 0.1)] {
-            let options = Options { prior, counted_prior, run_variance, ..oracle.options() };
-            let optimum = fit(&chains, &options, c);
+        for (chains, base_steps, run_variance) in
+            [(&plain, None, 1.0), (&based, Some((Transitions::sticky(3, 0.8).unwrap(), 0.5)), 0.1)]
+        {
+            let options = Options { prior, base_steps, run_variance, ..oracle.options() };
+            let optimum = fit(chains, &options, c);
             assert!(optimum.converged);
             for max_passes in [1, 3, 10] {
                 let mut trainer =
-                    Trainer::new(&refs(&chains), &Options { max_passes, ..options.clone() }).unwrap();
+                    Trainer::new(&refs(chains), &Options { max_passes, ..options.clone() }).unwrap();
                 trainer.fit(0.05).unwrap();
                 let Fit { objectives, gap, converged, .. } = trainer.fit(c).unwrap();
                 assert!(
@@ -147,18 +169,50 @@ fn the_gap_bounds_the_distance_to_the_optimum_after_a_warm_start_too() {
 }
 
 #[test]
-fn with_no_weight_on_the_loss_a_counted_prior_is_the_hmm() {
+fn with_no_weight_on_the_loss_base_steps_and_scores_are_the_hmm() {
+    let emissions = Matrix::from_fn(4, 2, |t, label| (t * label) as f32);
     let chain = Chain::from_rows(&[1.0, 1.0, 0.0, 0.0], 1).unwrap().labelled([0, 0, 0, 1].map(Some)).unwrap();
-    let model = fit(&[chain], &Options { counted_prior: Some(1.0), ..Options::new(2) }, 1e-9).model;
-    // Odds of the input, its absence, and the steps, with half a count added to each.
-    let probabilities = [2.5 / 1.5, 0.5 / 1.5, 1.5 / 4.0, 1.5 / 2.0, 2.5 / 4.0, 1.5 / 4.0, 0.25, 0.25];
-    assert_close(&weights(&model), &probabilities.map(f64::ln), 1e-5);
+    let chains = [chain.with_base_scores(&emissions, 2.0).unwrap()];
+    let steps = Transitions::new(vec![0.5; 2], vec![0.7, 0.3, 0.6, 0.4]).unwrap();
+    for substates in [1, 2] {
+        let model = fit(
+            &chains,
+            &Options { base_steps: Some((steps.clone(), 1.0)), substates, ..Options::new(2) },
+            1e-9,
+        )
+        .model;
+        let last = 2 * substates - 1;
+        let expected = [0.7, 0.3, 0.6].map(|p| (p / substates as f64).ln());
+        assert_close(&[(0, 0), (0, last), (last, 0)].map(|(a, b)| model.step(a, b).into()), &expected, 1e-5);
+        let scores: Vec<f64> = model.scores(&chains[0]).unwrap().iter().map(|row| row[last].into()).collect();
+        assert_close(&scores, &[0.0, 2.0, 4.0, 6.0], 1e-5);
+    }
+}
+
+#[test]
+fn the_objective_with_base_scores_is_its_definition() {
+    let oracle = Oracle::new();
+    let (chains, c, options) =
+        (with_base_scores(&oracle.chains(dense)), oracle.number("c"), oracle.options());
+    let fit = fit(&chains, &options, c);
+    let hinge = |chain: &Chain| {
+        let (mut rival, mut truth) = (f64::NEG_INFINITY, 0.0);
+        for (path, score) in all_paths(&fit.model, chain) {
+            let loss = loss_of(&path, chain, &options);
+            rival = rival.max(score + f64::from(loss));
+            truth += if loss == 0.0 { score } else { 0.0 };
+        }
+        rival - truth
+    };
+    let penalty: f64 = weights(&fit.model).iter().map(|w| 0.5 * w * w).sum();
+    assert!(fit.converged);
+    assert_close(&fit.objectives, &[penalty + c * chains.iter().map(hinge).sum::<f64>()], 1e-3);
 }
 
 #[test]
 fn the_objective_of_pomen_falls_to_its_definition() {
     let oracle = Oracle::new();
-    let (chains, c) = (oracle.chains(dense), oracle.number("c"));
+    let (chains, c) = (with_base_scores(&oracle.chains(dense)), oracle.number("c"));
     let options =
         Options { substates: 2, temperature: 0.2, max_rounds: 8, tolerance: 1e-4, ..oracle.options() };
     let fit = fit(&chains, &options, c);
@@ -167,9 +221,7 @@ fn the_objective_of_pomen_falls_to_its_definition() {
     let hinge = |chain: &Chain| {
         let (mut rival, mut truth) = (f64::NEG_INFINITY, 0.0);
         for (path, score) in all_paths(&fit.model, chain) {
-            let labels = chain.labels().iter().flatten().map(|&label| usize::from(label));
-            let loss: f32 =
-                labels.zip(path).filter(|(l, s)| s / 2 != *l).map(|(l, _)| options.costs[l]).sum();
+            let loss = loss_of(&path, chain, &options);
             rival = rival.max(score + f64::from(loss));
             if loss == 0.0 {
                 truth += (score / options.temperature).exp() / f64::from(1 << chain.len());
@@ -239,7 +291,7 @@ fn balanced_costs_move_the_boundary_away_from_a_rare_label() {
 #[test]
 fn selection_holds_every_chain_out_once_and_ignores_the_threads() {
     let chains = corners(30, 3);
-    let folds: Vec<Vec<&Chain>> = chains.chunks(10).map(refs).collect();
+    let folds = Fold::deal(&refs(&chains), 3);
     let run = |threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let options = Options { substates: 2, ..Options::new(2) };
@@ -263,11 +315,15 @@ fn bad_input_is_an_error() {
     assert!(bare.clone().labelled([None, None]).is_err());
     let [known, unknown] = [0, 2].map(|label| bare.clone().labelled([Some(label)]).unwrap());
     let narrow = Chain::from_rows(&[1.0], 1).unwrap();
-    for chains in [vec![], vec![&bare], vec![&unknown], vec![&known, &narrow]] {
+    assert!(known.clone().with_base_scores(&Matrix::zeros(2, 2), 1.0).is_err());
+    assert!(known.clone().with_base_scores(&Matrix::zeros(1, 2), f32::NAN).is_err());
+    let wide = known.clone().with_base_scores(&Matrix::zeros(1, 3), 1.0).unwrap();
+    for chains in [vec![], vec![&bare], vec![&unknown], vec![&known, &narrow], vec![&wide]] {
         assert!(matches!(Trainer::new(&chains, &options), Err(Error::Data(_))));
     }
+    let unfit = Options { base_steps: Some((Transitions::sticky(3, 0.8).unwrap(), 1.0)), ..Options::new(2) };
     let huge = Options { radius: usize::MAX, ..Options::new(2) };
-    for options in [Options::new(1), Options { substates: 0, ..Options::new(2) }, huge] {
+    for options in [Options::new(1), Options { substates: 0, ..Options::new(2) }, huge, unfit] {
         assert!(matches!(Trainer::new(&[&known], &options), Err(Error::Options(_))));
     }
     let mut trainer = Trainer::new(&[&known], &options).unwrap();

@@ -133,7 +133,8 @@ impl Dual {
             let (old, new) = (usize::from(source[t]), usize::from(target[t]));
             (row[old], row[new]) = (-1.0, 1.0);
             let losses = problem.losses.row(example.labels[t].into());
-            added_loss += f64::from(losses[new] - losses[old]);
+            let base = |state| example.base_score(t, problem.shape.label_of(state));
+            added_loss += f64::from(losses[new] - losses[old] + (base(target[t]) - base(source[t])));
         }
         self.direction.add_positions(example.chain, example.positions.start + positions.start, &self.signs);
         for t in edges.start.max(1)..edges.end {

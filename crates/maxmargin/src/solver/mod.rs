@@ -1,9 +1,8 @@
 //! The one solver: block-coordinate Frank-Wolfe on the dual (Lacoste-Julien et al. 2013), stopped by its gap.
 //!
 //! It minimises `penalty(w) + c (Σ max over paths (loss + w·f) - w·truth)`, where `truth` is the sum of the true
-//! features, or of their expectation if there are hidden states.
+//! features, or of their expectation if there are hidden states. Base scores count as loss: a rival's, less the truth's.
 
-mod counted;
 mod dual;
 mod flow;
 mod problem;
@@ -87,7 +86,8 @@ impl Solver {
 
     fn objective(&self, problem: &Problem<'_>, weights: &Matrix) -> Result<f64, Error> {
         let truth: f64 = weights.padded().iter().zip(&self.truth).map(|(&w, f)| f64::from(w) * f).sum();
-        Ok(problem.penalty(weights) + self.dual.c * (problem.best_rivals(weights)? - truth))
+        Ok(problem.penalty(weights)
+            + self.dual.c * (problem.best_rivals(weights)? - truth - problem.true_base))
     }
 }
 

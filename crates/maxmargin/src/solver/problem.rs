@@ -4,7 +4,6 @@ use epiloom_hmm_core::{Matrix, State};
 use epiloom_simd::{kernel, vectors, vectors_mut};
 use rayon::prelude::*;
 
-use super::counted::counted_weights;
 use crate::chain::Stretch;
 use crate::features::{FeatureSum, score};
 use crate::{Chain, Error, Label, Options, Shape};
@@ -16,6 +15,8 @@ pub(crate) struct Problem<'a> {
     pub shape: Shape,
     pub options: Options,
     pub examples: Vec<Stretch<'a>>,
+    /// The sum of the true labels' base scores.
+    pub true_base: f64,
     /// True labels by states.
     pub losses: Matrix,
     /// Each weight's prior mean.
@@ -30,9 +31,6 @@ impl<'a> Problem<'a> {
         let examples: Vec<_> = chains.iter().flat_map(|chain| chain.labelled_stretches()).collect();
         let first = examples.first().ok_or_else(|| Error::Data("no position has a label".into()))?;
         let (n_inputs, n_labels) = (first.chain.n_inputs(), options.costs.len());
-        if chains.iter().any(|chain| chain.n_inputs() != n_inputs) {
-            return Err(Error::Data("their rows differ in length".into()));
-        }
         if let Some(label) = examples.iter().flat_map(|e| &e.labels).find(|&&l| usize::from(l) >= n_labels) {
             return Err(Error::Data(format!("there is no label {label} among {n_labels}")));
         }
@@ -41,6 +39,11 @@ impl<'a> Problem<'a> {
         {
             return Err(Error::Options(format!("a model has at most {MOST_WEIGHTS} weights")));
         }
+        chains.iter().try_for_each(|chain| chain.check_fits(&shape))?;
+        let true_base = examples.iter().flat_map(|example| {
+            example.labels.iter().enumerate().map(|(t, &label)| f64::from(example.base_score(t, label)))
+        });
+        let true_base = true_base.sum();
         let label = |state: usize| usize::from(shape.label_of(state as State));
         let loss = |truth, state| if label(state) == truth { 0.0 } else { options.costs[truth] };
         let mut spreads = shape.zeros();
@@ -50,15 +53,19 @@ impl<'a> Problem<'a> {
             let (row, column) = shape.step_place(state, state);
             spreads.row_mut(row)[column] = options.run_variance;
         }
-        let losses = Matrix::from_fn(n_labels, shape.n_states(), loss);
-        Ok(Self { shape, options: options.clone(), examples, losses, centres: shape.zeros(), spreads })
-    }
-
-    /// Centres the prior on the counts of the true `paths`, if the options ask for that.
-    pub fn centre_prior(&mut self, paths: &[Vec<State>]) {
-        if let Some(scale) = self.options.counted_prior {
-            self.centres = counted_weights(&self.shape, &self.features_of(paths), scale);
+        let mut centres = shape.zeros();
+        if let Some((chain, scale)) = &options.base_steps {
+            for (from, to) in
+                (0..shape.n_states()).flat_map(|from| (0..shape.n_states()).map(move |to| (from, to)))
+            {
+                // Sub-states share their label's probability evenly.
+                let p = chain.row(label(from))[label(to)] / shape.substates as f64;
+                let (row, column) = shape.step_place(from, to);
+                centres.row_mut(row)[column] = (scale * p.ln()) as f32;
+            }
         }
+        let losses = Matrix::from_fn(n_labels, shape.n_states(), loss);
+        Ok(Self { shape, options: options.clone(), examples, true_base, losses, centres, spreads })
     }
 
     /// Fills `scores` with each state's score plus its loss.

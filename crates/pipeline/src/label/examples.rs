@@ -12,9 +12,12 @@ use crate::{Error, Result};
 pub(super) const FOLDS: usize = 3;
 /// The most windows in a block. Longer ones slow the solver; shorter ones lose the broad domains.
 const LONGEST_BLOCK: usize = 256;
+/// The windows on each side of a block that are decoded with it. Without them a lone region would be held out with
+/// no step to pay for, and the stickiest model would win.
+const MARGIN: usize = 16;
 /// The most neighbouring blocks that are held out together.
 const LONGEST_GROUP: usize = 8;
-/// The even sample that stands for more labels than this, in windows and in values.
+/// The even sample that stands for more labels than this, in windows and in their inputs and scores.
 const MOST_WINDOWS: usize = 300_000;
 const MOST_VALUES: usize = 10_000_000;
 /// A label with fewer windows than this in the sample gets more blocks.
@@ -31,10 +34,12 @@ pub(super) struct Examples {
 }
 
 pub(super) struct Block {
-    /// The block's own windows, and those on each side that they see.
+    /// The block's own windows, and those on each side that they see or are decoded with.
     pub windows: Range<usize>,
     /// A label for each of `windows`. Those at the sides have none.
     pub labels: Vec<Option<Label>>,
+    /// The label of each of its runs that ends where the labels do.
+    pub open_ends: Vec<Label>,
     pub fold: usize,
 }
 
@@ -56,18 +61,23 @@ impl Examples {
         let available: usize = usable.iter().map(Range::len).sum();
         let length = (available / (4 * FOLDS)).clamp(2, LONGEST_BLOCK);
         let all: Vec<_> = usable.into_iter().flat_map(|span| cut(span, length)).collect();
-        let chosen = grid.sample(all, MOST_WINDOWS.min(MOST_VALUES / store.tracks().len()));
+        let values_per_window = store.tracks().len() + labels.annotation.states().len();
+        let wanted = MOST_WINDOWS.min(MOST_VALUES / values_per_window);
+        let chosen = grid.sample(all, wanted);
         let used: usize = chosen.iter().map(Range::len).sum();
         if used < available {
             notes.push(format!("training uses a sample of {used} of the {available} labelled windows"));
         }
 
+        let margin = MARGIN.min(wanted / (2 * chosen.len() + 1)).max(radius);
         let block = |own: Range<usize>| {
             let span = &spans[spans.partition_point(|span| span.end <= own.start)];
-            let windows = own.start.saturating_sub(radius).max(span.start)..(own.end + radius).min(span.end);
+            let windows = own.start.saturating_sub(margin).max(span.start)..(own.end + margin).min(span.end);
             let labels =
                 windows.clone().map(|window| own.contains(&window).then(|| grid.label(window)).flatten());
-            Block { labels: labels.collect(), windows, fold: 0 }
+            let is_last = |window: &usize| window + 1 < span.end && grid.label(window + 1).is_none();
+            let open_ends = own.clone().filter(is_last).filter_map(|window| grid.label(window)).collect();
+            Block { labels: labels.collect(), open_ends, windows, fold: 0 }
         };
         let blocks = chosen.into_iter().map(block).filter(|block| block.labels.iter().any(Option::is_some));
         let place = if regions.is_some() {
@@ -113,8 +123,10 @@ impl Examples {
         }
         let mut numbers = vec![0; names.len()];
         used.iter().zip(0..).for_each(|(&label, number)| numbers[label] = number);
-        for label in blocks.iter_mut().flat_map(|block| &mut block.labels).flatten() {
-            *label = numbers[usize::from(*label)];
+        for Block { labels, open_ends, .. } in &mut blocks {
+            for label in labels.iter_mut().flatten().chain(open_ends) {
+                *label = numbers[usize::from(*label)];
+            }
         }
         Ok(Self { names: named(&used), sizes: used.iter().map(|&label| sizes[label]).collect(), blocks })
     }

@@ -28,7 +28,8 @@ impl Labels {
         let (mut reader, mut builder) = (BedReader::open(path)?, AnnotationBuilder::default());
         let (mut names, mut colours) = (HashMap::<String, String>::new(), HashMap::new());
         while let Some(record) = reader.next_record()? {
-            let text = record.rest.clone().text("a label")?.trim();
+            let text =
+                record.rest.clone().text("a label")?.trim_matches(|c: char| c.is_whitespace() || c == '\0');
             if BLANKS.contains(&text) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! `epiloom label`: learning an annotation from labels, with a max-margin chain model.
 //!
-//! The trained chain is stored as a network with no hidden layer, so decoding and every output are those of
+//! The trained chain is stored as an HMM, corrected by a network with no hidden layer, so decoding and every output are those of
 //! [`segment`](crate::segment).
 
 mod examples;
@@ -8,6 +8,7 @@ mod labels;
 mod naming;
 mod options;
 mod profiles;
+mod start;
 mod training;
 
 pub use options::{LabelMethod, LabelOptions};

@@ -10,8 +10,11 @@ use crate::{Error, Result};
 const MAX_RADIUS: usize = 100;
 const MAX_SUBSTATES: usize = 8;
 /// The weights of the loss that are tried, under a prior of variance 1.
-const CANDIDATES: [f64; 6] = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0];
-/// The prior's centre gives a margin of this many average losses for each nat of the counted HMM.
+const CANDIDATES: [f64; 7] = [0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0];
+/// The largest product of such a weight, the labelled windows and the sub-states. The solver's passes grow with it,
+/// and with that much evidence the prior no longer holds the weights back.
+const MOST_TOTAL_WEIGHT: f64 = 50_000.0;
+/// Training starts with a margin of this many average losses for each nat of the counted HMM.
 pub(super) const COUNTED_SCALE: f64 = 5.0;
 
 /// The model that learns the labels.
@@ -100,8 +103,7 @@ impl LabelOptions {
             costs: Options::balanced_costs(sizes, self.balance),
             radius: self.radius,
             prior: self.prior(),
-            counted_prior: Some(COUNTED_SCALE),
-            run_variance: 0.1,
+            run_variance: 0.01,
             substates: if self.method == LabelMethod::Pomen { self.substates.unwrap_or(2) } else { 1 },
             max_rounds: 2,
             tolerance: 0.02,
@@ -113,11 +115,13 @@ impl LabelOptions {
         }
     }
 
-    /// The weights of the loss to choose among, rising.
-    pub(super) fn candidates(&self) -> Vec<f64> {
+    /// The weights of the loss to choose among for this many labelled windows, rising.
+    pub(super) fn candidates(&self, n_windows: u64) -> Vec<f64> {
         // A prior of less variance needs as much more weight on the loss to fit as closely.
         let precision = if let Prior::Laplace { lambda } = self.prior() { lambda / 2.0 } else { 1.0 };
-        self.loss_weight.map_or_else(|| CANDIDATES.map(|c| c * precision).to_vec(), |c| vec![c])
+        let size = n_windows as f64 * self.solver(&[]).substates as f64;
+        let useful = CANDIDATES.into_iter().filter(|c| c * size <= MOST_TOTAL_WEIGHT);
+        self.loss_weight.map_or_else(|| useful.map(|c| c * precision).collect(), |c| vec![c])
     }
 
     pub(super) fn describe(&self) -> String {

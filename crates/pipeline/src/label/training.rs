@@ -1,26 +1,25 @@
 //! From labelled windows to a model that the usual decoder can apply.
 
-use epiloom_ann::{Device, Layer, Network, Shape};
+use epiloom_ann::{Layer, Network, Shape};
 use epiloom_chromatin::{Class, StateName};
-use epiloom_gmm::Model as Boot;
 use epiloom_hybrid::{
-    LabelRecord, Labeller, Model, ModelState, ModelTrack, Rule, Scores, Segmenter, TrainingRecord, Transform,
+    LabelRecord, Model, ModelState, ModelTrack, Rule, Scores, Segmenter, TrainingRecord, Transform,
 };
-use epiloom_maxmargin::{Chain, Confusion, Fit, Label, Trainer, cross_validate};
+use epiloom_maxmargin::{Confusion, Fit, Fold, Label, Options, Trainer, cross_validate};
 use rayon::prelude::*;
 
-use super::examples::{Block, Examples, FOLDS};
+use super::examples::{Block, Examples};
 use super::labels::Labels;
 use super::naming::name_labels;
 use super::options::COUNTED_SCALE;
-use super::profiles::Profiles;
+use super::start::Start;
 use crate::training::read_regions;
 use crate::{Dataset, Error, LabelOptions, Progress, Result};
 
 /// The share of a promoter label's held-out F1 that may be given up to drop its weakly supported segments.
 const PROMOTER_F1_SPENT: f64 = 0.05;
 /// The most that a promoter segment pays, in nats of the counted HMM.
-const PROMOTER_TOLL: f64 = 8.0;
+const PROMOTER_TOLL: f64 = 10.0;
 /// Held-out agreement with less Cohen's kappa than this is hardly better than chance.
 const LEAST_KAPPA: f64 = 0.1;
 /// A label whose held-out F1 is below this is called out.
@@ -46,27 +45,26 @@ pub(super) fn train(
         reader.read(block.windows.clone(), &mut rows).map(|()| rows)
     };
     let rows = examples.blocks.par_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let profiles = Profiles::new(&examples, &rows, tracks.len());
-    let (boot, means) = (profiles.counted_hmm(&examples, &tracks)?, profiles.means());
-    let names = name_labels(labels, &examples, &tracks, &means);
-
-    let chains = chains(&examples, rows, &boot)?;
-    let (fit, scale, learnt) = learn((&examples, &chains), &names, options, progress)?;
+    progress.stage("Testing on held-out regions", None);
+    let start = Start::choose(&examples, &rows, &tracks)?;
+    let names = name_labels(labels, &examples, &tracks, &start.means);
+    let (fit, scale, learnt) = learn((&examples, &rows), &start, &names, options, progress)?;
     record.notes.extend(caveats(&fit, &learnt, &names));
     record.notes.iter().for_each(|note| progress.note(note));
     record.labels = Some(learnt);
 
     let substates = fit.model.shape().substates;
-    let states = names.into_iter().zip(means).zip(&examples.sizes).flat_map(|((label, mean), size)| {
-        let activities = mean.into_iter().map(|x| (!x.is_nan()).then_some(x)).collect();
-        vec![ModelState { label, windows: size / substates as u64, activities }; substates]
-    });
+    let states =
+        names.into_iter().zip(&start.means).zip(&examples.sizes).flat_map(|((label, mean), size)| {
+            let activities = mean.iter().map(|&x| (!x.is_nan()).then_some(x)).collect();
+            vec![ModelState { label, windows: size / substates as u64, activities }; substates]
+        });
     Ok(Model {
         window: store.layout().window(),
         tracks,
         transform: Transform::Activity,
         states: states.collect(),
-        segmenter: segmenter(&fit.model, scale, boot)?,
+        segmenter: segmenter(&fit.model, scale, &start)?,
         training: record,
     })
 }
@@ -80,67 +78,61 @@ fn tracks_of(dataset: &Dataset, sample: usize) -> Vec<ModelTrack> {
     dataset.tracks().into_iter().filter_map(own).collect()
 }
 
-/// A chain for each block, with missing values filled in as decoding will fill them.
-fn chains(examples: &Examples, rows: Vec<Vec<f32>>, boot: &Boot) -> Result<Vec<Chain>> {
-    let segmenter = Segmenter::boot_alone(boot, Rule::Posterior, 1.0);
-    let labeller = Labeller::new(&segmenter, Device::Cpu)?;
-    let blocks = rows.into_par_iter().zip(&examples.blocks);
-    let chains = blocks.map_init(
-        || labeller.worker(),
-        |worker, (rows, block)| {
-            let chain = Chain::from_rows(labeller.complete(worker, &rows)?, segmenter.n_tracks())?;
-            Ok(chain.labelled(block.labels.iter().copied())?)
-        },
-    );
-    chains.collect()
-}
-
 /// Chooses the settings on held-out blocks and trains on all. Returns the fit, the scale of its scores and a record.
 fn learn(
-    (examples, chains): (&Examples, &[Chain]),
+    (examples, rows): (&Examples, &[Vec<f32>]),
+    start: &Start,
     names: &[StateName],
     options: &LabelOptions,
     progress: &dyn Progress,
 ) -> Result<(Fit, f64, LabelRecord)> {
-    let (solver, candidates) = (options.solver(&examples.sizes), options.candidates());
-    let mut folds = vec![Vec::new(); FOLDS];
-    examples.blocks.iter().zip(chains).for_each(|(block, chain)| folds[block.fold].push(chain));
-    progress.stage("Testing on held-out regions", None);
+    let base_steps = Some((start.hmm.transitions.clone(), COUNTED_SCALE));
+    let solver = Options { base_steps, ..options.solver(&examples.sizes) };
+    let candidates = options.candidates(examples.sizes.iter().sum());
+    let chains = start.without_fold.iter().map(|hmm| start.chains(hmm, examples, rows));
+    let chains = chains.collect::<Result<Vec<_>>>()?;
+    let split = |(fold, chains)| Fold::new(chains, |block| examples.blocks[block].fold == fold);
+    let folds: Vec<Fold<'_>> = chains.iter().enumerate().map(split).collect();
     let mut selection = cross_validate(&folds, &solver, &candidates, |confusion| {
         progress.advance(1);
         confusion.mean_f1()
     })?;
-    if options.loss_weight.is_none() && selection.confusion()?.kappa() < LEAST_KAPPA {
+    let scale = selection.scale()?;
+    let posterior_scale = selection.try_posteriors(scale, Confusion::mean_f1)?.then_some(scale);
+    let mut tolls = Vec::new();
+    // Each segment of a promoter label is read as one start site, so a stray one costs more than its few windows.
+    for (label, name) in (0 as Label..).zip(names) {
+        if name.class == Class::Promoter && !options.keep_short_promoters {
+            let most = (PROMOTER_TOLL * COUNTED_SCALE) as f32;
+            tolls.push((label, selection.charge_runs(label, most, PROMOTER_F1_SPENT)?));
+        }
+    }
+    let confusion = selection.confusion()?;
+    if options.loss_weight.is_none() && is_like_chance(&confusion) {
         let problem = "the tracks predict its held-out labels hardly better than chance; check that they are of one \
                        sample and assembly, or label more regions (--loss-weight trains a model regardless)";
         return Err(Error::file(&options.labels, problem));
     }
 
     progress.stage("Training on all the labels", None);
-    let mut trainer = Trainer::new(&folds.concat(), &solver)?;
-    // The way through the smaller weights is shorter than a cold start.
-    for &c in candidates.iter().filter(|&&c| c < selection.c) {
-        trainer.fit(c)?;
-    }
-    let mut fit = trainer.fit(selection.c)?;
-    let scale = selection.scale()?;
-    fit.model.posterior_scale = selection.try_posteriors(scale, Confusion::mean_f1)?.then_some(scale);
-    // Each segment of a promoter label is read as one start site, so a stray one costs more than its few windows.
-    for (label, name) in (0 as Label..).zip(names) {
-        if name.class == Class::Promoter && !options.keep_short_promoters {
-            let toll =
-                selection.charge_runs(label, (PROMOTER_TOLL * COUNTED_SCALE) as f32, PROMOTER_F1_SPENT)?;
-            fit.model.charge_runs(label, toll)?;
-        }
-    }
+    let chains = start.chains(&start.hmm, examples, rows)?;
+    let mut fit = Trainer::new(&Vec::from_iter(&chains), &solver)?.fit(selection.c)?;
+    fit.model.posterior_scale = posterior_scale;
+    tolls.into_iter().try_for_each(|(label, toll)| fit.model.charge_runs(label, toll))?;
     let record = LabelRecord {
         method: options.describe(),
         loss_weight: selection.c,
         tried: selection.tried.clone(),
         gap: fit.gap,
-        confusion: selection.confusion()?.0,
+        confusion: confusion.0,
     };
     Ok((fit, scale, record))
+}
+
+/// With few regions, chance alone can lift kappa; it seldom makes any one label reliable too.
+fn is_like_chance(confusion: &Confusion) -> bool {
+    let mut scores = (0..confusion.0.len()).filter_map(|label| confusion.f1(label));
+    confusion.kappa() < LEAST_KAPPA || scores.all(|f1| f1 < POOR_F1)
 }
 
 fn caveats(fit: &Fit, learnt: &LabelRecord, names: &[StateName]) -> Vec<String> {
@@ -168,18 +160,40 @@ fn caveats(fit: &Fit, learnt: &LabelRecord, names: &[StateName]) -> Vec<String> 
     notes
 }
 
-/// The chain as a linear network and a Markov chain. They rank paths as it does, and `scale` makes their
-/// posteriors probabilities.
-fn segmenter(chain: &epiloom_maxmargin::Model, scale: f64, boot: Boot) -> Result<Segmenter> {
+/// The chain as the counted emissions, a linear network that corrects them and a Markov chain. They rank paths as it
+/// does, and `scale` makes their posteriors probabilities.
+fn segmenter(chain: &epiloom_maxmargin::Model, scale: f64, start: &Start) -> Result<Segmenter> {
     let (shape, (transitions, offsets)) = (chain.shape(), chain.markov_chain(scale)?);
-    let scaled = |weight: &f32| scale * f64::from(*weight);
+    // The decoder's weight multiplies the emissions and the network alike.
+    let weight = scale * COUNTED_SCALE * f64::from(start.weight);
+    let stored = |value: f32, offset: f64| ((scale * f64::from(value) + offset) / weight) as f32;
     let layer = Layer {
-        weights: chain.input_weights().flatten().map(|weight| scaled(weight) as f32).collect(),
-        bias: chain.bias().iter().zip(offsets).map(|(bias, offset)| (scaled(bias) + offset) as f32).collect(),
+        weights: chain.input_weights().flatten().map(|&value| stored(value, 0.0)).collect(),
+        bias: chain.bias().iter().zip(offsets).map(|(&value, offset)| stored(value, offset)).collect(),
     };
     let (n_inputs, radius, n_classes) = (shape.n_inputs, shape.radius, shape.n_states());
     let network = Network::new(Shape { n_inputs, radius, hidden: Vec::new(), n_classes }, vec![layer])?;
-    let scores = Scores::Scaled { log_priors: vec![0.0; n_classes] };
-    let rule = if chain.posterior_scale.is_some() { Rule::Posterior } else { Rule::Viterbi };
-    Ok(Segmenter { boot, network: Some(network), scores, transitions, rule, weight: 1.0 })
+    let labels: Vec<usize> = (0..n_classes).map(|state| state / shape.substates).collect();
+    Ok(Segmenter {
+        boot: start.hmm.select(&labels)?,
+        network: Some(network),
+        scores: Scores::Corrected,
+        transitions,
+        rule: if chain.posterior_scale.is_some() { Rule::Posterior } else { Rule::Viterbi },
+        weight: weight as f32,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_are_like_chance_if_kappa_is_low_or_none_is_reliable() {
+        let table = |n: usize, right: u64| {
+            Confusion((0..n).map(|i| (0..n).map(|j| if i == j { right } else { 10 }).collect()).collect())
+        };
+        assert!(is_like_chance(&table(2, 11)) && !is_like_chance(&table(2, 20)));
+        assert!(table(6, 20).kappa() > LEAST_KAPPA && is_like_chance(&table(6, 20)));
+    }
 }

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use epiloom_pipeline::maxmargin::Chain;
 use epiloom_report::{Page, Section};
 
 use super::paper::write_page;
@@ -48,8 +47,4 @@ impl Label {
         let page = Page::new("The Laplace MaxEnDNet beside M3N", "100 inputs, of which the first 30 matter");
         write_page(&page.with(Section::new("Weights").with(weights)), &self.output)
     }
-}
-
-fn folds<'a>(chains: &[&'a Chain]) -> Vec<Vec<&'a Chain>> {
-    (0..FOLDS).map(|fold| chains.iter().skip(fold).step_by(FOLDS).copied().collect()).collect()
 }

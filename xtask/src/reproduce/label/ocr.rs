@@ -1,17 +1,17 @@
 //! Taskar's handwritten words: letter error with pixels, a bias and transitions.
 
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use cpu_time::ProcessTime;
-use epiloom_pipeline::maxmargin::{Chain, Confusion, Options, Trainer, cross_validate};
+use epiloom_pipeline::maxmargin::{Chain, Confusion, Fold, Options, Trainer, cross_validate};
 use epiloom_pipeline::windowing::LineReader;
 
-use super::folds;
+use super::FOLDS;
 use crate::table::Table;
 
 const PIXELS: usize = 128;
-const CANDIDATES: [f64; 3] = [0.03, 0.1, 0.3];
+const CANDIDATES: [f64; 4] = [0.01, 0.03, 0.1, 0.3];
 
 struct Letter {
     word: u64,
@@ -30,16 +30,16 @@ pub fn measure(path: &Path) -> Result<Table> {
     let one: Vec<[Vec<&Chain>; 2]> = (0..10).map(|kept| split(&|fold| fold == kept)).collect();
     let m3n = Options { tolerance: 0.02, ..Options::new(26) };
     let pomen = Options { substates: 3, max_rounds: 3, ..m3n.clone() };
-    let mut table = Table::new(&["model", "training", "letter_error", "cpu_s", "cpu_s_choosing_c"]);
+    let mut table = Table::new(&["model", "training", "letter_error", "seconds", "of_which_choosing_c"]);
     for (name, splits) in [("one fold", one), ("nine folds", vec![split(&|fold| fold != 0)])] {
         let (mut results, mut choosing) = ([(0.0, 0.0); 2], 0.0);
         for [training, test] in &splits {
             // Chosen for M3N within the training words, and used for PoMEN too.
-            let start = ProcessTime::now();
-            let c = cross_validate(&folds(training), &m3n, &CANDIDATES, Confusion::accuracy)?.c;
+            let start = Instant::now();
+            let c = cross_validate(&Fold::deal(training, FOLDS), &m3n, &CANDIDATES, Confusion::accuracy)?.c;
             choosing += start.elapsed().as_secs_f64();
             for (options, (error, seconds)) in [&m3n, &pomen].into_iter().zip(&mut results) {
-                let start = ProcessTime::now();
+                let start = Instant::now();
                 let model = Trainer::new(training, options)?.fit(c)?.model;
                 *seconds += start.elapsed().as_secs_f64();
                 *error += 1.0 - Confusion::of(&model, test)?.accuracy();
@@ -47,7 +47,13 @@ pub fn measure(path: &Path) -> Result<Table> {
         }
         let mean = |total: f64, places: usize| format!("{:.places$}", total / splits.len() as f64);
         for (model, (error, seconds)) in ["M3N", "PoMEN, 3 sub-states"].into_iter().zip(results) {
-            table.push([model.into(), name.into(), mean(error, 4), mean(seconds, 2), mean(choosing, 2)]);
+            table.push([
+                model.into(),
+                name.into(),
+                mean(error, 4),
+                mean(choosing + seconds, 2),
+                mean(choosing, 2),
+            ]);
         }
     }
     Ok(table)

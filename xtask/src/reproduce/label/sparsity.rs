@@ -1,13 +1,13 @@
 //! The lecture's synthetic design: chains of 8 binary labels, with 100 inputs of which 30 matter.
 
 use anyhow::Result;
-use epiloom_pipeline::maxmargin::{Chain, Confusion, Model, Options, Prior, Trainer, cross_validate};
+use epiloom_pipeline::maxmargin::{Chain, Confusion, Fold, Model, Options, Prior, Trainer, cross_validate};
 use epiloom_report::{Figure, Series, XyChart};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::folds;
+use super::FOLDS;
 use crate::table::Table;
 
 const LENGTH: usize = 8;
@@ -92,7 +92,7 @@ fn replicate(seed: u64) -> Result<(Truth, Vec<[Outcome; 2]>)> {
 
 /// The model whose prior and weight of the loss do best in cross-validation.
 fn best_model(chains: &[&Chain], priors: &[Prior]) -> Result<Model> {
-    let (folds, mut best) = (folds(chains), (f64::NEG_INFINITY, Options::new(2), 0.0));
+    let (folds, mut best) = (Fold::deal(chains, FOLDS), (f64::NEG_INFINITY, Options::new(2), 0.0));
     for &prior in priors {
         let options = Options { prior, tolerance: 0.02, max_passes: 200, ..Options::new(2) };
         // Far from zero the Laplace penalty is √λ |w|.

@@ -1,6 +1,6 @@
 //! How well a model learnt the user's labels, and what it weighs.
 
-use epiloom_hybrid::LabelRecord;
+use epiloom_hybrid::{LabelRecord, Scores};
 use epiloom_maxmargin::Confusion;
 use epiloom_report::text::{brief, percent};
 use epiloom_report::{Block, Cell, Figure, Heatmap, Label, Scale, Section, Table};
@@ -8,21 +8,23 @@ use epiloom_report::{Block, Cell, Figure, Heatmap, Label, Scale, Section, Table}
 use super::Run;
 use crate::Result;
 
-/// The odds ratio at which a weight is fully coloured.
-const FULL_FOLD: f64 = 4.0;
+/// The odds ratio at which a mark's weight is fully coloured.
+const FULL_FOLD: f64 = 16.0;
+/// Keeps the odds of a mark finite.
+const LEAST_PROBABILITY: f64 = 1e-3;
 
 /// The section is empty unless the model was learnt from labels.
 pub fn section(run: &Run<'_>) -> Result<Section> {
     let section = Section::new("Learning from the labels");
     let Some(record) = &run.model.training.labels else { return Ok(section) };
-    let (confusion, names) = (Confusion(record.confusion.clone()), label_names(run, record));
+    let (confusion, names) = in_legend_order(run, record);
     let tried: Vec<String> = record.tried.iter().map(|&(c, f1)| format!("{}: {f1:.3}", brief(c))).collect();
     let facts = [
         ("Method", record.method.clone()),
         ("Held-out mean F1", format!("{:.3}", confusion.mean_f1())),
         ("Held-out windows that are right", percent(confusion.accuracy())),
-        ("Weight of the loss", brief(record.loss_weight)),
-        ("Mean F1 by weight tried", tried.join("; ")),
+        ("Weight of the loss, C", brief(record.loss_weight)),
+        ("Mean F1 for each C tried", tried.join("; ")),
         ("Duality gap", percent(record.gap)),
     ];
     let rows = names.iter().enumerate().map(|(label, name)| {
@@ -36,14 +38,19 @@ pub fn section(run: &Run<'_>) -> Result<Section> {
         .with(Block::Facts(facts.map(|(name, value)| (name.to_owned(), value)).into()))
         .with(Table::new(["Label", "Windows", "Precision", "Recall", "F1"], rows))
         .with(confusion_figure(&confusion, names)?)
-        .with_all(weights_figure(run)?))
+        .with_all(marks_figure(run)?)
+        .with_all(offsets_figure(run)?))
 }
 
-/// The name of each row of the confusion matrix: that of the label's first sub-state.
-fn label_names(run: &Run<'_>, record: &LabelRecord) -> Vec<Label> {
-    let substates = (run.model.states.len() / record.confusion.len().max(1)).max(1);
-    let firsts = run.model.states.iter().step_by(substates).take(record.confusion.len());
-    firsts.map(|state| Label::coloured(&state.label.name, state.label.colour)).collect()
+/// The confusion matrix and its labels, in the order of the rest of the page. A label is named by its first sub-state.
+fn in_legend_order(run: &Run<'_>, record: &LabelRecord) -> (Confusion, Vec<Label>) {
+    let (states, counts) = (&run.model.states, &record.confusion);
+    let substates = (states.len() / counts.len().max(1)).max(1);
+    let mut order: Vec<usize> = (0..counts.len().min(states.len())).collect();
+    order.sort_by_key(|&label| run.legend.row_of[label * substates]);
+    let table = order.iter().map(|&row| order.iter().map(|&column| counts[row][column]).collect());
+    let names = order.iter().map(|&label| &states[label * substates].label);
+    (Confusion(table.collect()), names.map(|label| Label::coloured(&label.name, label.colour)).collect())
 }
 
 fn confusion_figure(confusion: &Confusion, names: Vec<Label>) -> Result<Figure> {
@@ -58,9 +65,46 @@ fn confusion_figure(confusion: &Confusion, names: Vec<Label>) -> Result<Figure> 
         .caption("Each row is one of your labels, and shows what its held-out windows were predicted to be."))
 }
 
-fn weights_figure(run: &Run<'_>) -> Result<Option<Figure>> {
+/// What the counted HMM makes of each mark, if the model has one.
+fn marks_figure(run: &Run<'_>) -> Result<Option<Figure>> {
+    let segmenter = &run.model.segmenter;
+    if segmenter.scores != Scores::Corrected {
+        return Ok(None);
+    }
+    let tracks = run.model.tracks.iter().map(|track| track.name.clone()).collect();
+    let map = odds_map(run, tracks, Some(FULL_FOLD), |track, state| {
+        let p = segmenter.boot.emissions.state_mean(state)[track];
+        let p = p.clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY);
+        (p / (1.0 - p)).ln()
+    });
+    let caption = "Where training starts: how a strong signal in a window multiplies the odds of each label, against \
+                   the average label, going by the labels' mean activities.";
+    Ok(Some(Figure::new("label-counted", "Counted weights by mark", &map)?.caption(caption)))
+}
+
+fn offsets_figure(run: &Run<'_>) -> Result<Option<Figure>> {
     let Some(network) = &run.model.segmenter.network else { return Ok(None) };
     let (shape, [layer]) = (network.shape(), network.layers()) else { return Ok(None) };
+    let offset = |slot: usize| (slot as i64 - shape.radius as i64) * i64::from(run.model.window);
+    let rows = run.model.tracks.iter().flat_map(|track| {
+        (0..shape.context()).map(move |slot| format!("{} {:+} bp", track.name, offset(slot)))
+    });
+    let map = odds_map(run, rows.collect(), None, |row, state| {
+        let (input, slot) = (row / shape.context(), row % shape.context());
+        layer.weights[(slot * shape.n_inputs + input) * shape.n_classes + state].into()
+    });
+    let caption = "What max-margin training added, for a strong signal at that offset from a window. The colours span \
+                   the largest of these weights, so read the key.";
+    Ok(Some(Figure::new("label-weights", "Weights by mark and offset", &map)?.caption(caption)))
+}
+
+/// The odds ratios of `weight(row, state)`, fully coloured at `full_fold` or else at the largest.
+fn odds_map(
+    run: &Run<'_>,
+    rows: Vec<String>,
+    full_fold: Option<f64>,
+    weight: impl Fn(usize, usize) -> f64,
+) -> Heatmap {
     let states = run.states().flat_map(|(row, _)| {
         row.states.iter().enumerate().map(move |(rank, &state)| {
             let suffix = if row.states.len() > 1 { format!(" ({})", rank + 1) } else { String::new() };
@@ -68,21 +112,16 @@ fn weights_figure(run: &Run<'_>) -> Result<Option<Figure>> {
         })
     });
     let (states, columns): (Vec<usize>, Vec<Label>) = states.unzip();
-    let (mut rows, mut values) = (Vec::new(), Vec::new());
-    for (input, track) in run.model.tracks.iter().enumerate() {
-        for slot in 0..shape.context() {
-            let offset = (slot as i64 - shape.radius as i64) * i64::from(run.model.window);
-            let weights =
-                &layer.weights[(slot * shape.n_inputs + input) * shape.n_classes..][..shape.n_classes];
-            // Only differences between states matter.
-            let mean = weights.iter().sum::<f32>() / weights.len() as f32;
-            rows.push(Label { text: format!("{} {offset:+} bp", track.name), colour: None });
-            values.push(states.iter().map(|&state| f64::from(weights[state] - mean).exp()).collect());
-        }
-    }
-    let map = Heatmap::new(rows, columns, values, "Odds ratio, exp(weight)");
-    let map = Heatmap { corner: "mark and offset".into(), scale: Scale::Fold(FULL_FOLD), ..map };
-    let caption = "How a strong signal at that offset from a window multiplies the odds of each label, against the \
-                   average label.";
-    Ok(Some(Figure::new("label-weights", "Weights by mark and offset", &map)?.caption(caption)))
+    let odds = |row: usize| {
+        let weights =
+            || states.iter().map(|&state| f64::from(run.model.segmenter.weight) * weight(row, state));
+        // Only differences between states matter.
+        let mean = weights().sum::<f64>() / states.len() as f64;
+        weights().map(|weight| (weight - mean).exp()).collect()
+    };
+    let values: Vec<Vec<f64>> = (0..rows.len()).map(odds).collect();
+    let largest = values.iter().flatten().fold(1.01, |largest, &x| x.max(1.0 / x).max(largest));
+    let rows = rows.into_iter().map(|text| Label { text, colour: None }).collect();
+    let map = Heatmap::new(rows, columns, values, "Odds ratio");
+    Heatmap { corner: "mark".into(), scale: Scale::Fold(full_fold.unwrap_or(largest.min(FULL_FOLD))), ..map }
 }
