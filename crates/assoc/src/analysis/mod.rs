@@ -109,22 +109,29 @@ impl Run<'_> {
         let values: Vec<f64> = people.iter().map(|&person| one.values[person]).collect();
         let adjusted = cohort.adjusted(&values)?;
         let mut result = TraitResult::from_tests(method, &one.name, cohort, &adjusted)?;
+        let scaled = |result: &TraitResult| -> Result<Problem> {
+            let (problem, tests) = (cohort.problem(&values, scaling)?, result.tests.iter());
+            Ok(match scaling {
+                Scaling::Standardised => problem.standardised_by(tests.map(|test| test.information)),
+                Scaling::PerAllele => problem,
+            })
+        };
         match method {
             Method::Marginal => result.beta = result.tests.iter().map(|test| test.beta).collect(),
             Method::Ridge => {
                 // Ridge on the SNPs that measure relatedness is the mixed model: whitening would leave it nothing.
                 let problem = match (&self.options.region, &self.options.relatedness_from) {
                     (None, None) => cohort.problem_unrelated(&values, scaling)?,
-                    _ => cohort.problem(&values, scaling)?,
+                    _ => scaled(&result)?,
                 };
                 result.record_fit(Ridge::new(&problem)?.fit(tuning.lambda), &problem);
             }
             Method::Lasso => {
-                let problem = cohort.problem(&values, scaling)?;
+                let problem = scaled(&result)?;
                 result.record_fit(penalised::fit_lasso(&problem, people, tuning)?, &problem);
             }
             Method::Fused => {
-                let (problem, runs) = (cohort.problem(&values, scaling)?, self.study.snps.runs());
+                let (problem, runs) = (scaled(&result)?, self.study.snps.runs());
                 let fit = penalised::fit(&[(&problem, people)], tuning, |mut one| {
                     Fused::new(one.remove(0), &runs)
                 })?;
@@ -142,7 +149,7 @@ impl Run<'_> {
             Method::Gflasso => {
                 let mut everyone = vec![f64::NAN; one.values.len()];
                 people.iter().zip(adjusted).for_each(|(&person, value)| everyone[person] = value);
-                let problem = cohort.problem(&values, scaling)?;
+                let problem = scaled(&result)?;
                 return Ok((result, Some(Pending { problem, people: people.to_vec(), adjusted: everyone })));
             }
         }

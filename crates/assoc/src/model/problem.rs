@@ -33,7 +33,8 @@ pub(super) enum Whitening {
 pub struct Problem {
     genotypes: Arc<Genotypes>,
     whitening: Whitening,
-    scaling: Scaling,
+    /// The factor on each SNP's centred counts; zero if it does not vary.
+    scales: Vec<f64>,
     y: Vec<f64>,
     /// The trait's units in one unit of `y`.
     unit: f64,
@@ -43,7 +44,13 @@ pub struct Problem {
 impl Problem {
     pub(super) fn new(cohort: &Cohort, whitening: Whitening, values: &[f64], scaling: Scaling) -> Self {
         let (genotypes, freedom) = (cohort.genotypes.clone(), cohort.freedom());
-        let mut problem = Self { genotypes, whitening, scaling, y: Vec::new(), unit: 1.0, freedom };
+        let scale = |snp: usize| match (genotypes.deviation(snp), scaling) {
+            (0.0, _) => 0.0,
+            (deviation, Scaling::Standardised) => 1.0 / deviation,
+            (_, Scaling::PerAllele) => 1.0,
+        };
+        let scales = (0..genotypes.n_snps()).map(scale).collect();
+        let mut problem = Self { genotypes, whitening, scales, y: Vec::new(), unit: 1.0, freedom };
         let whitened = problem.whiten_one(values);
         problem.unit = (squares(&whitened) / whitened.len() as f64).sqrt();
         problem.y = whitened.iter().map(|value| value / problem.unit).collect();
@@ -54,6 +61,17 @@ impl Problem {
     pub fn in_trait_units(mut self) -> Self {
         self.y.iter_mut().for_each(|value| *value *= self.unit);
         self.unit = 1.0;
+        self
+    }
+
+    /// Gives the SNPs unit variance once whitened, from each one's sum of squares there.
+    ///
+    /// Whitening takes more from a SNP that follows the families, which a penalty would otherwise hold against it.
+    pub fn standardised_by(mut self, information: impl Iterator<Item = f64>) -> Self {
+        let people = self.n_people() as f64;
+        for (scale, squares) in self.scales.iter_mut().zip(information) {
+            *scale = if squares > 0.0 { (people / squares).sqrt() } else { 0.0 };
+        }
         self
     }
 
@@ -126,22 +144,14 @@ impl Problem {
         &self.genotypes
     }
 
-    /// The factor on a SNP's centred counts; zero if it does not vary.
     pub(crate) fn scale(&self, snp: usize) -> f64 {
-        match (self.genotypes.deviation(snp), self.scaling) {
-            (0.0, _) => 0.0,
-            (deviation, Scaling::Standardised) => 1.0 / deviation,
-            (_, Scaling::PerAllele) => 1.0,
-        }
+        self.scales[snp]
     }
 
     /// The standard deviation of a SNP's scaled counts, before they are whitened.
     #[inline]
     pub(crate) fn deviation(&self, snp: usize) -> f64 {
-        match self.scaling {
-            Scaling::Standardised => 1.0,
-            Scaling::PerAllele => self.genotypes.deviation(snp),
-        }
+        self.scales[snp] * self.genotypes.deviation(snp)
     }
 
     pub(crate) fn whiten_one(&self, values: &[f64]) -> Vec<f64> {

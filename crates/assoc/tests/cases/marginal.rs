@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use epiloom_assoc::simulate::Simulator;
-use epiloom_assoc::{Cohort, Covariate, Genotypes, Kinship, marginal};
+use epiloom_assoc::{Cohort, Covariate, Genotypes, Kinship, Scaling, marginal};
 use faer::Mat;
 
 use super::support::{assert_near, column, dense, inverse, log_determinant, unlinked};
@@ -68,6 +68,19 @@ fn the_mixed_model_estimates_its_variance_ratio_with_each_snp() {
         let best = (-500..100).map(fit).max_by(|a, b| a[2].total_cmp(&b[2])).unwrap();
         assert_near(tests[snp].beta, best[0], 2e-3 * best[1]);
         assert_near(tests[snp].standard_error, best[1], 2e-3 * best[1]);
+    }
+}
+
+#[test]
+fn a_tests_information_standardises_the_whitened_snp() {
+    let (genotypes, age, values) = study(0.04);
+    let kinship = Kinship::new(&genotypes);
+    for kinship in [None, Some(&kinship)] {
+        let cohort = Cohort::new(Arc::new(genotypes.clone()), std::slice::from_ref(&age), kinship).unwrap();
+        let information = marginal::test(&cohort, &values).unwrap().into_iter().map(|test| test.information);
+        let problem = cohort.problem(&values, Scaling::PerAllele).unwrap().standardised_by(information);
+        let columns = problem.columns(&(0..30).collect::<Vec<_>>());
+        columns.col_iter().for_each(|column| assert_near(column.squared_norm_l2(), 50.0, 1e-3));
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Result;
-use cpu_time::ProcessTime;
 use epiloom_assoc::input::{Measurements, read_plink, read_vcf};
 use epiloom_assoc::penalised::{EdgeWeight, GraphFused, Penalty, Solver, Training, TraitGraph};
 use epiloom_assoc::simulate::{Simulator, write_table};
@@ -46,9 +46,9 @@ pub fn loci(data: &Path, count: u64, folder: &Path) -> Result<()> {
     write_table(&people, &columns, &folder.join("permuted.tsv"))?;
 
     let mut results =
-        Table::new(&["Method", TRAITS[0], TRAITS[1], "CPU s", "Permuted traits with a finding"]);
+        Table::new(&["Method", TRAITS[0], TRAITS[1], "Seconds", "Permuted traits with a finding"]);
     for method in [Method::Lasso, Method::Block] {
-        let start = ProcessTime::now();
+        let start = Instant::now();
         let analysis = with_defaults(method, data, &data.join("pheno.tsv"), &TRAITS)?;
         let seconds = start.elapsed().as_secs_f64();
         let largest = |beta: &[f64]| {
@@ -73,7 +73,7 @@ pub fn loci(data: &Path, count: u64, folder: &Path) -> Result<()> {
 
 /// Solves `RSS / 2 + 50 |B|_1 + 50 sum |r| |b_m - sign(r) b_l|` on one region and on the whole genome.
 pub fn graph_problems(data: &Path) -> Result<()> {
-    let mut results = Table::new(&["SNPs", "Edges", "Not zero", "Objective", "Gap", "CPU s"]);
+    let mut results = Table::new(&["SNPs", "Edges", "Not zero", "Objective", "Gap", "Seconds"]);
     for Panel { people, genotypes, .. } in
         [read_vcf(&data.join("chr1_160-185Mb.vcf.gz"))?, read_plink(&data.join("mouse_hs"))?]
     {
@@ -83,7 +83,7 @@ pub fn graph_problems(data: &Path) -> Result<()> {
         let traits = names
             .map(|name| Ok(standardised(&table.numbers(name, &mut Vec::new())?)))
             .collect::<Result<Vec<_>>>()?;
-        let (start, snps, scale) = (ProcessTime::now(), genotypes.n_snps(), people.len() as f64);
+        let (start, snps, scale) = (Instant::now(), genotypes.n_snps(), people.len() as f64);
         let (cohort, graph) =
             (Cohort::new(Arc::new(genotypes), &[], None)?, TraitGraph::thresholded(&traits, 0.3));
         let problem = |values: &Vec<f64>| Ok(cohort.problem(values, Scaling::PerAllele)?.in_trait_units());

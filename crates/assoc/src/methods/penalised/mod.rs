@@ -28,6 +28,9 @@ pub use trait_graph::{Edge, EdgeWeight, TraitGraph};
 
 use crate::Result;
 
+/// A coefficient below this is what rounding leaves on a copy of another SNP.
+const ROUNDING: f64 = 1e-12;
+
 /// The weights of the penalties, per person.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Penalty {
@@ -86,7 +89,7 @@ impl Certificate {
 
     fn solution(&self, people: f64, mut coefficients: Vec<Vec<(usize, f64)>>) -> Solution {
         for terms in &mut coefficients {
-            terms.retain(|term| term.1 != 0.0);
+            terms.retain(|term| term.1.abs() > ROUNDING);
             terms.sort_by_key(|term| term.0);
         }
         Solution { coefficients, objective: self.objective() / people, gap: self.gap() / people }
