@@ -1,11 +1,11 @@
 //! One of the two annotations, with its colours and confidence.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use epiloom_chromatin::Colour;
 use epiloom_eval::Annotation;
 use epiloom_report::Label;
+use epiloom_windowing::BedRecord;
 
 use crate::Result;
 
@@ -25,29 +25,26 @@ pub struct Side {
 impl Side {
     pub fn read(path: &Path) -> Result<Self> {
         let (mut colours, mut is_scored) = (Vec::new(), true);
-        let mut scores: HashMap<String, Vec<(u64, u16)>> = HashMap::new();
-        let annotation = Annotation::read_with(path, |record, state| {
+        let mut scores: Vec<Vec<(u64, u16)>> = Vec::new();
+        let score_and_colour = |record: &BedRecord<'_>| {
             let column = |number: usize| str::from_utf8(record.rest.clone().nth(number - 4)?).ok();
-            if state == colours.len() {
-                colours.push(column(9).and_then(colour));
-            }
-            match (column(5).and_then(|score| score.parse().ok()), scores.get_mut(record.contig)) {
-                (Some(score @ ..=1000), Some(rows)) => rows.push((record.start, score)),
-                (Some(score @ ..=1000), None) => {
-                    _ = scores.insert(record.contig.into(), vec![(record.start, score)])
+            (column(5).and_then(|score| score.parse().ok()), column(9).and_then(colour))
+        };
+        let annotation =
+            Annotation::read_with(path, score_and_colour, |contig, segment, (score, colour)| {
+                if segment.state == colours.len() {
+                    colours.push(colour);
                 }
-                _ => is_scored = false,
-            }
-        })?;
+                scores.resize_with(scores.len().max(contig + 1), Vec::new);
+                match score {
+                    Some(score @ ..=1000) => scores[contig].push((segment.start, score)),
+                    _ => is_scored = false,
+                }
+            })?;
+        scores.iter_mut().for_each(|rows| rows.sort_unstable());
         // Most tools write one score on every row.
-        let all = || scores.values().flatten().map(|row| row.1);
-        let scores = (is_scored && all().min() != all().max()).then(|| {
-            let contigs = annotation.genome().contigs().iter();
-            let mut rows: Vec<_> =
-                contigs.map(|contig| scores.remove(&contig.name).unwrap_or_default()).collect();
-            rows.iter_mut().for_each(|rows| rows.sort_unstable());
-            rows
-        });
+        let all = || scores.iter().flatten().map(|row| row.1);
+        let scores = (is_scored && all().min() != all().max()).then_some(scores);
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         let endings = [".gz", ".bed", ".segments", "_segments", "_dense"];
         let name =
@@ -73,5 +70,6 @@ impl Side {
 }
 
 fn colour(text: &str) -> Option<Colour> {
-    text.split(',').map(|part| part.parse().ok()).collect::<Option<Vec<u8>>>()?.try_into().ok()
+    let mut parts = text.split(',').map(|part| part.parse().ok());
+    Some([parts.next()??, parts.next()??, parts.next()??]).filter(|_| parts.next().is_none())
 }

@@ -147,7 +147,7 @@ proptest! {
             Anchor { contig: 0, position, strand, weight: 1.0 }
         });
         let annotation = annotation_of(&labels);
-        let found = Background::of(&annotation).neighbourhood(&anchors.collect::<Vec<_>>(), offset, 0);
+        let found = Background::of(&annotation).neighbourhood(&anchors.collect::<Vec<_>>(), &[offset - 1, offset], 0).remove(1);
         prop_assert_eq!(found.is_none(), near.is_empty());
         for (label, fold) in annotation.states().iter().zip(found.into_iter().flat_map(|found| found.folds)) {
             let label = label.parse().unwrap();

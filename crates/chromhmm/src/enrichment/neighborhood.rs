@@ -4,7 +4,6 @@ use std::path::Path;
 
 use epiloom_eval::{Anchor, Background, Sites};
 use epiloom_windowing::{Genome, Line, LineReader, Strand};
-use rayon::prelude::*;
 
 use super::Segmentation;
 use crate::console::Console;
@@ -67,10 +66,7 @@ impl Neighborhood {
         let background = Background::of(&segmentation.annotation);
         let offsets: Vec<i64> =
             (-i64::from(self.left)..=self.right.into()).map(|step| step * spacing).collect();
-        let enrichments: Vec<_> = offsets
-            .par_iter()
-            .map(|&offset| background.neighbourhood(&anchors, offset, segmentation.bin - 1))
-            .collect();
+        let enrichments = background.neighbourhood(&anchors, &offsets, segmentation.bin - 1);
         if enrichments.iter().all(Option::is_none) {
             return Err(Error::file(path, "none of its anchors lies near a segment"));
         }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::path::Path;
 
-use epiloom_windowing::{BedReader, BedRecord, Contig, Genome, MAX_CONTIG_LENGTH, Region, RegionSet};
+use epiloom_windowing::{BedRecord, Contig, Genome, LineReader, MAX_CONTIG_LENGTH, Region, RegionSet};
 
 use super::names::Names;
 use crate::{Error, Result};
@@ -42,27 +42,31 @@ pub struct Annotation {
 impl Annotation {
     /// Reads a BED file with the label in column 4. The rows may come in any order.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read_with(path.as_ref(), |_, _| ())
+        Self::read_with(path.as_ref(), |_| (), |_, _, ()| ())
     }
 
-    /// As [`read`](Self::read), showing `visit` each row that is not empty, with the index of its state.
-    pub fn read_with(path: &Path, mut visit: impl FnMut(&BedRecord<'_>, usize)) -> Result<Self> {
+    /// As [`read`](Self::read), for a caller that wants more columns. `extract` takes them from each row that is
+    /// not empty, on any thread; `visit` gets them in the file's order, with the chromosome's index and the segment.
+    pub fn read_with<T: Send>(
+        path: &Path,
+        extract: impl Fn(&BedRecord<'_>) -> T + Sync,
+        mut visit: impl FnMut(usize, Segment, T) + Send,
+    ) -> Result<Self> {
         let in_file = |error: Error| Error::file(path, error.to_string());
-        let mut reader = BedReader::open(path)?;
         let mut builder = AnnotationBuilder::default();
-        while let Some(record) = reader.next_record()? {
-            let label = record.rest.clone().parse("a state's label", |field| {
-                str::from_utf8(field).ok().filter(|label| !label.is_empty())
-            })?;
-            if record.end > MAX_CONTIG_LENGTH {
-                let expected = format!("an end of at most {MAX_CONTIG_LENGTH}");
-                return Err(record.line.error(expected, record.end.to_string()));
+        let add = |block: Block<T>| {
+            let contigs: Vec<usize> =
+                block.contigs.into_vec().iter().map(|name| builder.contig(name)).collect();
+            let states = block.states.into_vec().into_iter().map(|label| builder.state(&label));
+            let states = states.collect::<Result<Vec<_>>>().map_err(in_file)?;
+            for (contig, segment, extra) in block.rows {
+                let segment = Segment { state: states[segment.state], ..segment };
+                builder.segments[contigs[contig]].push(segment);
+                visit(contigs[contig], segment, extra);
             }
-            builder.push(record.contig, record.start, record.end, label).map_err(in_file)?;
-            if record.start < record.end {
-                visit(&record, builder.states.number(label));
-            }
-        }
+            Ok(())
+        };
+        LineReader::open(path)?.in_blocks(|lines| Block::parse(lines, &extract), add)?;
         builder.finish().map_err(in_file)
     }
 
@@ -86,11 +90,21 @@ impl Annotation {
         &self.segments[contig]
     }
 
+    /// The segments that overlap `region`, whole.
+    pub(crate) fn touching(&self, region: Region) -> &[Segment] {
+        let segments = self.segments.get(region.contig).map_or(&[][..], Vec::as_slice);
+        let rest = &segments[segments.partition_point(|segment| segment.end <= region.start)..];
+        // Most regions touch only a few, so the end is sought near the start first.
+        let mut bound = 4;
+        while rest.get(bound).is_some_and(|segment| segment.start < region.end) {
+            bound *= 4;
+        }
+        &rest[..rest[..bound.min(rest.len())].partition_point(|segment| segment.start < region.end)]
+    }
+
     /// The segments that overlap `region`, clipped to it, in order.
     pub fn within(&self, region: Region) -> impl Iterator<Item = Segment> + '_ {
-        let segments = self.segments.get(region.contig).map_or(&[][..], Vec::as_slice);
-        let first = segments.partition_point(|segment| segment.end <= region.start);
-        segments[first..]
+        self.touching(region)
             .iter()
             .map(move |segment| Segment {
                 start: segment.start.max(region.start),
@@ -138,6 +152,34 @@ impl Annotation {
     }
 }
 
+/// Some rows of a file, with its own numbers for their chromosomes and states.
+struct Block<T> {
+    contigs: Names,
+    states: Names,
+    rows: Vec<(usize, Segment, T)>,
+}
+
+impl<T> Block<T> {
+    fn parse(mut lines: LineReader, extract: impl Fn(&BedRecord<'_>) -> T) -> Result<Self> {
+        let (mut contigs, mut states, mut rows) = (Names::default(), Names::default(), Vec::new());
+        while let Some(line) = lines.next_row()? {
+            let record = BedRecord::parse(line)?;
+            let BedRecord { start, end, .. } = record;
+            let label = record.rest.clone().parse("a state's label", |field| {
+                str::from_utf8(field).ok().filter(|label| !label.is_empty())
+            })?;
+            if end > MAX_CONTIG_LENGTH {
+                return Err(line.error(format!("an end of at most {MAX_CONTIG_LENGTH}"), end.to_string()));
+            }
+            if start < end {
+                let segment = Segment { start, end, state: states.number(label) };
+                rows.push((contigs.number(record.contig), segment, extract(&record)));
+            }
+        }
+        Ok(Self { contigs, states, rows })
+    }
+}
+
 /// Collects the segments of an [`Annotation`], in any order.
 #[derive(Clone, Debug, Default)]
 pub struct AnnotationBuilder {
@@ -152,18 +194,24 @@ impl AnnotationBuilder {
         if end <= start {
             return Ok(());
         }
-        let state = self.states.number(label);
-        if state >= MAX_STATES {
-            return Err(Error::Invalid(format!(
-                "there are more than {MAX_STATES} labels, the limit; a label must name a state, not a row"
-            )));
-        }
-        let contig = self.contigs.number(chromosome);
-        if contig == self.segments.len() {
-            self.segments.push(Vec::new());
-        }
+        let (state, contig) = (self.state(label)?, self.contig(chromosome));
         self.segments[contig].push(Segment { start, end, state });
         Ok(())
+    }
+
+    fn state(&mut self, label: &str) -> Result<usize> {
+        match self.states.number(label) {
+            MAX_STATES.. => Err(Error::Invalid(format!(
+                "there are more than {MAX_STATES} labels, the limit; a label must name a state, not a row"
+            ))),
+            state => Ok(state),
+        }
+    }
+
+    fn contig(&mut self, chromosome: &str) -> usize {
+        let contig = self.contigs.number(chromosome);
+        self.segments.resize_with(self.segments.len().max(contig + 1), Vec::new);
+        contig
     }
 
     /// Sorts the segments. Overlaps within a state are merged; a base with two labels is an error.

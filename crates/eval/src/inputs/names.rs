@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
+
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     names: Vec<String>,
-    numbers: HashMap<String, usize>,
+    numbers: HashMap<String, usize, RandomState>,
     /// Rows of one chromosome come together, so most look-ups need no hashing.
     latest: usize,
 }

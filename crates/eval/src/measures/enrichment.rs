@@ -18,6 +18,16 @@ pub struct Anchor {
     pub weight: f64,
 }
 
+impl Anchor {
+    fn base_at(&self, offset: i64, overhang: u64) -> Option<u64> {
+        let position = match self.strand {
+            Strand::Reverse => self.position.checked_sub(offset)?,
+            Strand::Forward | Strand::Unknown => self.position.checked_add(offset)?,
+        };
+        (position >= 0 || position.unsigned_abs() <= overhang).then_some(position.max(0).unsigned_abs())
+    }
+}
+
 /// The enrichment of every state for one kind of feature.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Enrichment {
@@ -72,25 +82,44 @@ impl<'a> Background<'a> {
                 weights[segment.state] += weight * segment.length() as f64;
             }
         }
+        self.enrichment(&weights)
+    }
+
+    /// The enrichment at each of `offsets`, in bases downstream of the anchors; `None` if no such base has a label.
+    ///
+    /// A position up to `overhang` bases before a chromosome counts as its first base.
+    pub fn neighbourhood(
+        &self,
+        anchors: &[Anchor],
+        offsets: &[i64],
+        overhang: u64,
+    ) -> Vec<Option<Enrichment>> {
+        let mut weights = vec![vec![0.0; self.shares.len()]; offsets.len()];
+        let reach = offsets.iter().map(|offset| offset.unsigned_abs()).max().unwrap_or(0);
+
+        for anchor in anchors {
+            // One search of the chromosome serves every offset.
+            let middle = anchor.position.max(0).unsigned_abs();
+            let (start, end) = (middle.saturating_sub(reach), middle.saturating_add(reach).saturating_add(1));
+            let near = self.annotation.touching(Region { contig: anchor.contig, start, end });
+            for (&offset, weights) in offsets.iter().zip(&mut weights) {
+                if let Some(base) = anchor.base_at(offset, overhang)
+                    && let Some(segment) = near.get(near.partition_point(|segment| segment.end <= base))
+                    && segment.start <= base
+                {
+                    weights[segment.state] += anchor.weight;
+                }
+            }
+        }
+        weights.iter().map(|weights| self.enrichment(weights)).collect()
+    }
+
+    /// From the weight of the features' bases in each state.
+    fn enrichment(&self, weights: &[f64]) -> Option<Enrichment> {
         let total: f64 = weights.iter().sum();
         (total != 0.0).then(|| Enrichment {
             folds: weights.iter().zip(&self.shares).map(|(weight, share)| weight / total / share).collect(),
             coverage: total / self.labelled as f64,
         })
-    }
-
-    /// The enrichment `offset` bases downstream of the anchors; `None` if no such base has a label.
-    ///
-    /// A position up to `overhang` bases before a chromosome counts as its first base.
-    pub fn neighbourhood(&self, anchors: &[Anchor], offset: i64, overhang: u64) -> Option<Enrichment> {
-        self.overlap(anchors.iter().filter_map(|anchor| {
-            let position = match anchor.strand {
-                Strand::Reverse => anchor.position.checked_sub(offset)?,
-                Strand::Forward | Strand::Unknown => anchor.position.checked_add(offset)?,
-            };
-            let start = position.max(0).unsigned_abs();
-            let region = Region { contig: anchor.contig, start, end: start + 1 };
-            (position >= 0 || position.unsigned_abs() <= overhang).then_some((region, anchor.weight))
-        }))
     }
 }

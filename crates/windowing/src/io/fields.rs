@@ -177,8 +177,22 @@ const MAX_DIGITS: usize = 18;
 /// The number that `bytes` start with, and how many digits it has.
 #[inline]
 fn leading_integer(bytes: &[u8]) -> (u64, usize) {
-    let digits = bytes.iter().take(MAX_DIGITS).take_while(|byte| byte.is_ascii_digit());
-    digits.fold((0, 0), |(value, count), digit| (value * 10 + u64::from(digit - b'0'), count + 1))
+    let (value, count) = bytes.first_chunk().map_or((0, 0), |&word| leading_digits(word));
+    let digits = bytes[count..].iter().take(MAX_DIGITS - count).take_while(|byte| byte.is_ascii_digit());
+    digits.fold((value, count), |(value, count), digit| (value * 10 + u64::from(digit - b'0'), count + 1))
+}
+
+/// As [`leading_integer`], for eight bytes at once in the lanes of one word.
+#[inline]
+fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
+    let lanes = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let digits = u64::from_le_bytes(bytes) ^ lanes(b'0');
+    // A lane of 10 or more gets its top bit set. What it carries reaches only later lanes.
+    let count = ((digits.wrapping_add(lanes(0x80 - 10)) | digits) & lanes(0x80)).trailing_zeros() / 8;
+    let digits = digits.unbounded_shl(8 * (8 - count));
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    ((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xFFFF_FFFF, count as usize)
 }
 
 #[inline]
@@ -206,5 +220,23 @@ pub(crate) fn parse_number(field: &[u8]) -> Option<f64> {
     match fast_float2::parse::<f64, _>(field) {
         Ok(value) => (!value.is_infinite()).then_some(value),
         Err(_) => (field == b"NA").then_some(f64::NAN),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::leading_integer;
+
+    #[test]
+    fn an_integer_of_any_length_ends_at_any_other_byte() {
+        for digits in ["909192939495969798", "999999999999999999"] {
+            for (length, end) in
+                (0..=digits.len()).flat_map(|length| (0..=255u8).map(move |end| (length, end)))
+            {
+                let text = [&digits.as_bytes()[..length], &[end], b"12345678"].concat();
+                let expected = (digits[..length].parse().unwrap_or(0), length);
+                assert!(end.is_ascii_digit() || leading_integer(&text) == expected, "{text:?}");
+            }
+        }
     }
 }

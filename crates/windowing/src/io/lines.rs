@@ -4,11 +4,16 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::{Line, compression};
 use crate::{Error, Result};
 
 /// The longest line that is read, in bytes.
 pub const MAX_LINE_BYTES: usize = 1 << 22;
+/// A block and what is parsed from it stay in a core's cache.
+const BLOCK_BYTES: usize = 1 << 17;
+const BLOCKS_PER_THREAD: usize = 8;
 
 /// Reads the lines of a plain, gzip or bgzip text file, whichever system saved it.
 ///
@@ -31,17 +36,73 @@ impl LineReader {
     /// Opens `path`, recognising compression by content.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self {
+        Ok(Self::new(path, compression::open_text(path)?, vec![0; 1 << 16]))
+    }
+
+    fn new(path: &Path, source: Box<dyn Read + Send>, buffer: Vec<u8>) -> Self {
+        Self {
             path: path.into(),
-            source: compression::open_text(path)?,
-            buffer: vec![0; 1 << 16],
+            source,
+            buffer,
             unread: 0..0,
             at_end: false,
             after_cr: false,
             last_start: 0,
             number: 0,
             seen_data: false,
-        })
+        }
+    }
+
+    /// Reads the file on every thread: `parse` gets blocks of whole lines, which keep their numbers, and `add`
+    /// gets its results in the file's order. The error is that of the first block that has one.
+    pub fn in_blocks<T: Send>(
+        mut self,
+        parse: impl Fn(Self) -> Result<T> + Sync,
+        mut add: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.buffer.resize(self.buffer.len().max(BLOCK_BYTES), 0);
+        let room = BLOCKS_PER_THREAD * rayon::current_num_threads();
+        let (mut blocks, mut parsed): (Vec<Self>, Vec<Result<T>>) = Default::default();
+        loop {
+            // The stages overlap: while one wave is parsed, the last is added and the next is read.
+            let ((added, next), results) = rayon::join(
+                || {
+                    rayon::join(
+                        || parsed.drain(..).try_for_each(|result| add(result?)),
+                        || (0..room).map_while(|_| self.next_block().transpose()).collect::<Result<Vec<_>>>(),
+                    )
+                },
+                || blocks.into_par_iter().with_max_len(1).map(&parse).collect(),
+            );
+            added?;
+            (blocks, parsed) = (next?, results);
+            if blocks.is_empty() && parsed.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// A reader of the whole lines that are buffered next, which this one then skips.
+    fn next_block(&mut self) -> Result<Option<Self>> {
+        let seen_data = self.seen_data;
+        // Going as far as the first row keeps a heading in the block that may have one.
+        let Some(first) = self.advance_to_data()? else { return Ok(None) };
+        let rest = &self.buffer[self.unread.clone()];
+        let rest = &rest[..memchr::memrchr2(b'\n', b'\r', rest).map_or(0, |last| last + 1)];
+        let text = self.buffer[first.start..self.unread.start + rest.len()].to_vec();
+        let (unread, source) = (0..text.len(), Box::new(std::io::empty()));
+        let block = Self {
+            unread,
+            at_end: true,
+            number: self.number - 1,
+            seen_data,
+            ..Self::new(&self.path, source, text)
+        };
+        let lone_returns = memchr::memchr_iter(b'\r', rest).filter(|&at| rest.get(at + 1) != Some(&b'\n'));
+        self.number += (memchr::memchr_iter(b'\n', rest).count() + lone_returns.count()) as u64;
+        self.after_cr = rest.last().map_or(self.after_cr, |&last| last == b'\r');
+        self.unread.start += rest.len();
+        Ok(Some(block))
     }
 
     /// The file being read.

@@ -95,3 +95,32 @@ fn more_shuffled_rows_than_memory_holds_come_back_in_order() {
     let values = Lab::new().values("a.bedGraph", (0..ROWS).map(row).collect::<String>());
     assert!(values.into_iter().eq((0..ROWS / 20).map(|window| (window % 97) as f32)));
 }
+
+#[test]
+fn blocks_hold_every_row_once_under_its_own_number() {
+    let lab = Lab::new();
+    for (ending, last) in [("\n", "\n"), ("\r\n", ""), ("\r", "\r")] {
+        let line = |number: usize| match number {
+            1 => "chrom\tstart\tend".to_owned(),
+            _ if number.is_multiple_of(7) => "# a comment".to_owned(),
+            _ => format!("chr1\t{number}\t{}", 7 * number),
+        };
+        let path = lab.write("rows.bed", (1..=200_000).map(line).collect::<Vec<_>>().join(ending) + last);
+        let parse = |mut lines: epiloom_windowing::LineReader| {
+            let mut rows = Vec::new();
+            while let Some(row) = lines.next_row()? {
+                rows.push((row.number() as usize, row.text().into_owned()));
+            }
+            Ok(rows)
+        };
+        let mut blocks = Vec::new();
+        let keep = |rows| {
+            blocks.push(rows);
+            Ok(())
+        };
+        epiloom_windowing::LineReader::open(path).unwrap().in_blocks(parse, keep).unwrap();
+        assert!(blocks.len() > 20);
+        let expected = (2..=200_000).filter(|number| number % 7 != 0).map(|number| (number, line(number)));
+        assert!(blocks.into_iter().flatten().eq(expected));
+    }
+}

@@ -8,7 +8,6 @@ use epiloom_eval::{
     Anchor, Annotation, Background, Enrichment, Features, SiteTally, Sites, narrow_element_precision,
 };
 use epiloom_windowing::{Region, RegionSet};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::NamedRegion;
@@ -141,8 +140,8 @@ impl<'a> References<'a> {
             Some(Anchor { contig, position, strand: site.strand, weight: 1.0 })
         });
         let anchors: Vec<Anchor> = anchors.collect();
-        let near = |offset| shares_of(background.neighbourhood(&anchors, offset, 0));
-        measured.near_sites = offsets().into_par_iter().map(near).collect();
+        measured.near_sites =
+            background.neighbourhood(&anchors, &offsets(), 0).into_iter().map(shares_of).collect();
         if self.is_scored {
             let is_promoter = |state: &usize| legend.rows[row_of[*state]].label.class == Class::Promoter;
             let promoters: Vec<usize> = (0..row_of.len()).filter(is_promoter).collect();

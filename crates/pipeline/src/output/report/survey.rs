@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use epiloom_eval::{Annotation, Segment};
+use epiloom_windowing::BedRecord;
 use rayon::prelude::*;
 
 use super::references::{Measured, References};
@@ -97,11 +98,14 @@ impl Survey {
 
 fn count(path: &Path, legend: &Legend, window: u32) -> Result<(Segments, Vec<StateCounts>)> {
     let mut scores = Vec::new();
-    let annotation = Annotation::read_with(path, |record, state| {
+    let score = |record: &BedRecord<'_>| {
         let mut rest = record.rest.clone();
         rest.next();
+        rest.integer("a score").unwrap_or(0).min(1000)
+    };
+    let annotation = Annotation::read_with(path, score, |_, Segment { state, .. }, score| {
         scores.resize(scores.len().max(state + 1), 0);
-        scores[state] += rest.integer("a score").unwrap_or(0).min(1000);
+        scores[state] += score;
     })?;
     let row_of = annotation.states().iter().map(|name| {
         let row = legend.rows.iter().position(|row| row.label.name == *name);
