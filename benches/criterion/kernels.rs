@@ -1,9 +1,7 @@
 //! The kernels, one at a time: `cargo bench -p epiloom-benches`. `cargo xtask bench` runs them beside their peers.
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use epiloom_ann::{
-    Device, Examples, Network, Optimiser, Predictor, Shape, Split, Targets, TrainOptions, train,
-};
+use epiloom_ann::{Device, Examples, Network, Predictor, Shape, Split, Targets, TrainOptions, train};
 use epiloom_gmm::{EmOptions, Family, FitOptions, Observations, expectation, fit};
 use epiloom_hmm_core::{Decoder, Matrix, TransitionCounts, Transitions};
 use rand::{Rng, SeedableRng};
@@ -72,15 +70,7 @@ fn network(criterion: &mut Criterion) {
         targets: &targets,
     };
     let split = Split::in_blocks(examples.sequences, shape.radius, 0.0, 0);
-    let options = TrainOptions {
-        optimiser: Optimiser::Momentum,
-        rate: 0.01,
-        batch: 100,
-        input_dropout: 0.2,
-        hidden_dropout: 0.5,
-        max_epochs: 1,
-        patience: None,
-    };
+    let options = TrainOptions { max_epochs: 1, patience: None, ..TrainOptions::PAPER };
     group.bench_function("train", |b| {
         b.iter(|| train(&shape, examples, &split, &options, (0, Device::Cpu), &|| ()).unwrap())
     });

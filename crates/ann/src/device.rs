@@ -22,7 +22,14 @@ impl Device {
         match self {
             Self::Cpu => Ok(candle_core::Device::Cpu),
             Self::Cuda if cfg!(feature = "cuda") => {
-                candle_core::Device::new_cuda(0).map_err(|error| Error::NoGpu(error.to_string()))
+                candle_core::Device::new_cuda(0).map_err(|error| {
+                    let cause = error.to_string();
+                    // Candle may append a backtrace.
+                    Error::NoGpu(format!(
+                        "no NVIDIA card with a working driver was found ({})",
+                        cause.lines().next().unwrap_or("")
+                    ))
+                })
             }
             Self::Cuda => Err(Error::NoGpu("this program was built without `--features cuda`".into())),
         }

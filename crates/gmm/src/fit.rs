@@ -3,6 +3,7 @@
 use epiloom_hmm_core::{MAX_STATES, Transitions};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 
 use crate::seeding::Sample;
 use crate::{EmOptions, Error, Family, History, Model, Observations, baum_welch};
@@ -39,7 +40,11 @@ impl FitOptions {
 }
 
 /// Initialises a model and trains it, calling `tick` after each iteration of EM.
-pub fn fit(data: &Observations, options: &FitOptions, tick: &dyn Fn()) -> Result<(Model, History), Error> {
+pub fn fit(
+    data: &Observations,
+    options: &FitOptions,
+    tick: &(dyn Fn() + Sync),
+) -> Result<(Model, History), Error> {
     check(data, options)?;
     let sample = Sample::new(data);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed);
@@ -47,14 +52,14 @@ pub fn fit(data: &Observations, options: &FitOptions, tick: &dyn Fn()) -> Result
     // EM cannot move a state from where there are too many to where there are too few. Starting with a surplus
     // and merging the most alike does that, and makes the result depend much less on the seed.
     let surplus = (options.n_states + options.n_states / 4 + 1).min(MAX_STATES);
-    let mut best: Option<(f64, Model)> = None;
-    for _ in 0..options.starts {
+    let streams = (0..options.starts).map(|_| (rng.clone(), rng.jump()).0).collect::<Vec<_>>();
+    let try_start = |mut rng: Xoshiro256PlusPlus| -> Result<(f64, Model), Error> {
         let mut model = sample.model(&sample.centres(surplus, &mut rng)?, options, &mut rng)?;
         let history = baum_welch(&mut model, data, &trial, tick)?;
-        if best.as_ref().is_none_or(|(best, _)| history.log_likelihood() > *best) {
-            best = Some((history.log_likelihood(), model.merged(&history.occupancy, options.n_states)?));
-        }
-    }
+        Ok((history.log_likelihood(), model.merged(&history.occupancy, options.n_states)?))
+    };
+    let tried = streams.into_par_iter().map(try_start).collect::<Result<Vec<_>, _>>()?;
+    let best = tried.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best });
     refit(best.expect("there is a start").1, data, &options.em, tick)
 }
 
@@ -79,14 +84,14 @@ fn check(data: &Observations, options: &FitOptions) -> Result<(), Error> {
     Transitions::sticky(options.n_states, 0.0)?;
     let is_valid =
         |x: &f32| if options.family == Family::Bernoulli { (0.0..=1.0).contains(x) } else { x.abs() < 1e15 };
-    let mut observed = data.values().iter().filter(|x| !x.is_nan()).peekable();
+    let invalid_in = |values: &[f32]| values.iter().copied().find(|x| !x.is_nan() && !is_valid(x));
     let cause = if options.n_components == 0 || options.starts == 0 {
         "a model needs at least one component and one start".to_owned()
     } else if !(options.em.floors.variance > 0.0 && (0.0..0.5).contains(&options.em.floors.probability)) {
         "the variance floor must be positive, and the probability floor below one half".to_owned()
-    } else if observed.peek().is_none() {
+    } else if data.values().iter().all(|x| x.is_nan()) {
         "there are no observations".to_owned()
-    } else if let Some(x) = observed.find(|x| !is_valid(x)) {
+    } else if let Some(x) = data.values().par_chunks(1 << 16).find_map_first(invalid_in) {
         format!("the value {x} is out of range for {:?} emissions", options.family)
     } else {
         return Ok(());

@@ -29,13 +29,14 @@ pub(crate) struct Sample {
 impl Sample {
     pub fn new(data: &Observations) -> Self {
         let (d, step) = (data.n_tracks(), data.n_windows().div_ceil(SAMPLED_WINDOWS).max(1));
-        let (mut rows, mut smoothed) = (Vec::new(), Vec::new());
-        let windows = data.chains().iter().flat_map(|chain| chain.clone().map(move |t| (t, chain)));
-        for (t, chain) in windows.step_by(step) {
+        let windows = || (0..data.n_windows()).into_par_iter().step_by(step);
+        let rows: Vec<f32> = windows().flat_map_iter(|t| data.rows(t..t + 1).iter().copied()).collect();
+        let smooth = |t: usize| {
+            let chain = &data.chains()[data.chains().partition_point(|chain| chain.end <= t)];
             let around = data.rows(t.saturating_sub(1).max(chain.start)..(t + 2).min(chain.end));
-            rows.extend_from_slice(data.rows(t..t + 1));
-            smoothed.extend((0..d).map(|i| observed_mean(around, d, i) as f32));
-        }
+            (0..d).map(move |i| observed_mean(around, d, i) as f32)
+        };
+        let smoothed = windows().flat_map_iter(smooth).collect();
         let means =
             (0..d).map(|i| observed_mean(&rows, d, i)).map(|m| if m.is_nan() { 0.0 } else { m }).collect();
         Self { n_tracks: d, rows, smoothed, means }
@@ -50,13 +51,14 @@ impl Sample {
             && let Ok(far) = WeightedIndex::new(distances.iter().map(|&d| f64::from(d)))
         {
             let candidates: Vec<_> = (0..CANDIDATES).map(|_| self.centre_at(rng.sample(&far))).collect();
-            let tried: Vec<_> =
-                candidates.into_par_iter().map(|c| (self.nearer(&distances, &c), c)).collect();
-            let cost = |distances: &[f32]| distances.iter().map(|&d| f64::from(d)).sum::<f64>();
-            let best =
-                tried.into_iter().min_by(|a, b| cost(&a.0).total_cmp(&cost(&b.0))).expect("a candidate");
-            distances = best.0;
-            centres.push(best.1);
+            let with_cost = |centre: Vec<f64>| {
+                let distances = self.nearer(&distances, &centre);
+                (distances.iter().map(|&d| f64::from(d)).sum::<f64>(), distances, centre)
+            };
+            let tried: Vec<_> = candidates.into_par_iter().map(with_cost).collect();
+            let best = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("a candidate");
+            distances = best.1;
+            centres.push(best.2);
         }
         for _ in 0..LLOYD_ITERATIONS {
             let spheres = unit_emissions(Family::Diagonal, &centres)?;

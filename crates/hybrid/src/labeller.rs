@@ -219,7 +219,7 @@ impl<'a> Labeller<'a> {
 }
 
 kernel! {
-    fn any_missing<S>(_simd, values: &[f32]) -> bool {
+    pub(crate) fn any_missing<S>(_simd, values: &[f32]) -> bool {
         let mut any = false;
         for x in values {
             any |= x.is_nan();

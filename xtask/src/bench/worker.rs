@@ -132,15 +132,7 @@ impl Worker {
         let (seen, unseen) = rows[..2 * TRAINING_WINDOWS * TRACKS].split_at(TRAINING_WINDOWS * TRACKS);
         let examples = Examples { rows: seen, sequences: std::slice::from_ref(&sequence), targets: &targets };
         let split = Split::in_blocks(examples.sequences, RADIUS, 0.0, 0);
-        let options = ann::TrainOptions {
-            optimiser: ann::Optimiser::Momentum,
-            rate: 0.01,
-            batch: 100,
-            input_dropout: 0.2,
-            hidden_dropout: 0.5,
-            max_epochs: 1,
-            patience: None,
-        };
+        let options = ann::TrainOptions { max_epochs: 1, patience: None, ..ann::TrainOptions::PAPER };
         let (seconds, trained) =
             best_time(3, || ann::train(&shape, examples, &split, &options, (0, device), &|| ()));
         let mut logits = Matrix::default();

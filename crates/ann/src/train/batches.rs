@@ -2,6 +2,7 @@
 
 use candle_core::{DType, Device, Tensor};
 
+use super::Ops;
 use crate::{Error, Examples, Shape, Split, Targets};
 
 /// Batches whose indices go to the device together, so that a GPU seldom waits for a transfer.
@@ -15,7 +16,8 @@ pub(super) struct Resident {
     /// The distinct targets, and each window's row among them.
     targets: Tensor,
     target_rows: Vec<u32>,
-    context: usize,
+    /// The rows of a context, counted from its first.
+    offsets: Tensor,
 }
 
 impl Resident {
@@ -51,7 +53,8 @@ impl Resident {
             return invalid("it needs training windows, all inside the sequences");
         }
         let rows = Tensor::from_vec(rows, ((), d), device)?;
-        Ok(Self { rows, first_rows, targets, target_rows, context: shape.context() })
+        let offsets = Tensor::arange(0, shape.context() as u32, device)?;
+        Ok(Self { rows, first_rows, targets, target_rows, offsets })
     }
 
     /// The contexts and targets of `windows`, `size` at a time.
@@ -60,18 +63,16 @@ impl Resident {
         windows: &[u32],
         size: usize,
     ) -> impl Iterator<Item = candle_core::Result<(Tensor, Tensor)>> {
+        let device = self.rows.device();
         windows.chunks(size.saturating_mul(BATCHES_PER_TRANSFER)).flat_map(move |group| {
-            let context = |&t: &u32| (self.first_rows[t as usize]..).take(self.context);
-            let rows = Tensor::from_iter(group.iter().flat_map(context), self.rows.device());
-            let targets =
-                Tensor::from_iter(group.iter().map(|&t| self.target_rows[t as usize]), self.rows.device());
-            let indices = rows.and_then(|rows| Ok((rows, targets?)));
+            let upload = |rows: &[u32]| Tensor::from_iter(group.iter().map(|&t| rows[t as usize]), device);
+            let indices =
+                upload(&self.first_rows).and_then(|firsts| Ok((firsts, upload(&self.target_rows)?)));
             (0..group.len()).step_by(size).map(move |start| {
-                let (rows, targets) = indices.as_ref().map_err(candle_core::Error::msg)?;
-                let len = size.min(group.len() - start);
-                let rows = rows.narrow(0, start * self.context, len * self.context)?;
-                let inputs = self.rows.index_select(&rows, 0)?.reshape((len, ()))?;
-                Ok((inputs, self.targets.index_select(&targets.narrow(0, start, len)?, 0)?))
+                let (firsts, targets) = indices.as_ref().map_err(candle_core::Error::msg)?;
+                let cut = |all: &Tensor| all.narrow(0, start, size.min(group.len() - start));
+                let inputs = Ops::for_device(device).contexts(&self.rows, &cut(firsts)?, &self.offsets)?;
+                Ok((inputs, self.targets.index_select(&cut(targets)?, 0)?))
             })
         })
     }

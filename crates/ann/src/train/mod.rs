@@ -52,6 +52,17 @@ pub struct TrainOptions {
 }
 
 impl TrainOptions {
+    /// The settings of Shen (2015).
+    pub const PAPER: Self = Self {
+        optimiser: Optimiser::Momentum,
+        rate: 0.01,
+        batch: 100,
+        input_dropout: 0.2,
+        hidden_dropout: 0.5,
+        max_epochs: 10_000,
+        patience: Some(400),
+    };
+
     /// Fails if a setting is out of range.
     pub fn check(&self) -> Result<(), Error> {
         if ![self.input_dropout, self.hidden_dropout].iter().all(|share| (0.0..1.0).contains(share)) {

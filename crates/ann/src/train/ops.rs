@@ -3,7 +3,9 @@
 //! Each has a form in Candle's own operations, which runs on any device, and a fused one for the CPU, where
 //! Candle's separate passes and random numbers would take longer than the products.
 
-use candle_core::{CpuStorage, Device, InplaceOp1, InplaceOp2, InplaceOp3, Layout, Result, Tensor};
+use candle_core::{
+    CpuStorage, CustomOp2, Device, InplaceOp1, InplaceOp2, InplaceOp3, Layout, Result, Shape, Tensor,
+};
 
 use super::fused;
 use super::product::Product;
@@ -40,6 +42,15 @@ pub(crate) enum Ops {
 impl Ops {
     pub fn for_device(device: &Device) -> Self {
         if device.is_cpu() { Self::Fused } else { Self::Portable }
+    }
+
+    /// For each of `first_rows`, the rows at `offsets` from it, which count up from 0, side by side.
+    pub(super) fn contexts(self, rows: &Tensor, first_rows: &Tensor, offsets: &Tensor) -> Result<Tensor> {
+        if self == Self::Fused {
+            return rows.apply_op2_no_bwd(first_rows, &Contexts(offsets.elem_count()));
+        }
+        let indices = first_rows.unsqueeze(1)?.broadcast_add(offsets)?.flatten_all()?;
+        rows.index_select(&indices, 0)?.reshape((first_rows.elem_count(), ()))
     }
 
     pub(super) fn product(self, left: &Tensor, right: &Tensor) -> Result<Tensor> {
@@ -139,6 +150,31 @@ impl Ops {
             }
         };
         parts.iter().enumerate().try_for_each(|(i, part)| stacked.slice_set(&part.unsqueeze(0)?, 0, i))
+    }
+}
+
+/// Gathers contexts of this many rows, each with one copy.
+struct Contexts(usize);
+
+impl CustomOp2 for Contexts {
+    fn name(&self) -> &'static str {
+        "contexts"
+    }
+
+    fn cpu_fwd(
+        &self,
+        rows: &CpuStorage,
+        at: &Layout,
+        firsts: &CpuStorage,
+        firsts_at: &Layout,
+    ) -> Result<(CpuStorage, Shape)> {
+        let (rows, width) = (read(rows, at)?, at.dim(1)?);
+        let firsts = &firsts.as_slice::<u32>()?[span(firsts_at)?];
+        let mut contexts = Vec::with_capacity(firsts.len() * self.0 * width);
+        for &first in firsts {
+            contexts.extend_from_slice(&rows[first as usize * width..][..self.0 * width]);
+        }
+        Ok((CpuStorage::F32(contexts), (firsts.len(), self.0 * width).into()))
     }
 }
 

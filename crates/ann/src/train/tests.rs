@@ -92,6 +92,16 @@ proptest! {
 }
 
 #[test]
+fn contexts_are_neighbouring_rows_side_by_side() {
+    let rows = Tensor::arange(0f32, 10.0, &Device::Cpu).unwrap().reshape((5, 2)).unwrap();
+    let [firsts, offsets] = [[3u32, 0], [0, 1]].map(|indices| Tensor::new(&indices, &Device::Cpu).unwrap());
+    for ops in [Ops::Fused, Ops::Portable] {
+        let contexts: Vec<Vec<f32>> = ops.contexts(&rows, &firsts, &offsets).unwrap().to_vec2().unwrap();
+        assert_eq!(contexts, [[6.0, 7.0, 8.0, 9.0], [0.0, 1.0, 2.0, 3.0]]);
+    }
+}
+
+#[test]
 fn dropout_drops_its_share_and_keeps_the_mean() {
     let dropped = |seed| {
         let mut ones = vec![1.0; 100_000];

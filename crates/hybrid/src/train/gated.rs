@@ -1,5 +1,6 @@
 //! The gated hybrid: the network learns where one group of states lies.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use epiloom_ann::{Curves, Network, Predictor, Targets};
@@ -69,15 +70,12 @@ pub fn train_gated<'a>(
     if targets.len() != data.n_windows() || options.pooling == 0 {
         return Err(Error::Invalid("a gate needs a target for each window, and a pooling of at least 1"));
     }
-    let (rows, d) = (completed(boot, data)?, data.n_tracks());
-    let (mut inputs, mut pooled_targets, mut pooled) = (Observations::new(d), Vec::new(), Vec::new());
-    for chain in data.chains() {
-        pool(rows.rows(chain.clone()), d, options.pooling, 0, &mut pooled);
-        inputs.push_chain(&pooled);
-        pool(&targets[chain.clone()], 1, options.pooling, 0, &mut pooled);
-        pooled_targets.extend_from_slice(&pooled);
+    let (mut inputs, mut pooled_targets) = (completed(boot, data)?, Cow::Borrowed(targets));
+    if options.pooling > 1 {
+        let chains = data.chains();
+        pooled_targets = pooled_chains(targets, 1, chains, options.pooling).values().to_vec().into();
+        inputs = Cow::Owned(pooled_chains(inputs.values(), data.n_tracks(), chains, options.pooling));
     }
-    drop(rows);
     let both_sides =
         Targets::Soft(pooled_targets.iter().flat_map(|&inside| [1.0 - inside, inside]).collect());
     let (network, curves) = options.network.train(&inputs, &both_sides, 2, tick)?;
@@ -98,6 +96,15 @@ pub fn train_gated<'a>(
         prior_log_odds: (prior / (1.0 - prior)).ln(),
         curves,
     })
+}
+
+fn pooled_chains(rows: &[f32], cols: usize, chains: &[Range<usize>], pooling: usize) -> Observations {
+    let (mut all, mut pooled) = (Observations::new(cols), Vec::new());
+    for chain in chains {
+        pool(&rows[chain.start * cols..chain.end * cols], cols, pooling, 0, &mut pooled);
+        all.push_chain(&pooled);
+    }
+    all
 }
 
 impl TrainedGate<'_> {
@@ -216,19 +223,17 @@ impl TrainedGate<'_> {
 
     /// Each chain's stretches inside `gate`, in pooled windows.
     fn stretches(&self, gate: &Gate) -> Result<Vec<Vec<Range<usize>>>, Error> {
-        let (mut decoder, mut scores) = (Decoder::new(&gate.transitions()?), Matrix::default());
-        let windows =
-            |found: Vec<(Range<usize>, f32)>| found.into_iter().map(|(windows, _)| windows).collect();
-        self.log_odds
-            .iter()
-            .map(|odds| gate.stretches(odds, &mut decoder, &mut scores).map(windows))
-            .collect()
+        let worker = (Decoder::new(&gate.transitions()?), Matrix::default());
+        let decode = |(decoder, scores): &mut (Decoder, Matrix), odds: &Vec<f32>| {
+            Ok(gate.stretches(odds, decoder, scores)?.into_iter().map(|(windows, _)| windows).collect())
+        };
+        self.log_odds.par_iter().map_with(worker, decode).collect()
     }
 
     /// The evidence of the run above `threshold` in which a typical unit of evidence lies. Weighing the runs by
     /// their evidence keeps the many specks of noise from counting.
     fn typical_evidence(&self, threshold: f32) -> f32 {
-        let runs = self.log_odds.iter().flat_map(|odds| odds.split(|&x| x <= threshold));
+        let runs = self.log_odds.par_iter().flat_map_iter(|odds| odds.split(|&x| x <= threshold));
         let mut sums: Vec<f32> =
             runs.filter(|run| !run.is_empty()).map(|run| run.iter().map(|x| x - threshold).sum()).collect();
         sums.sort_by(f32::total_cmp);

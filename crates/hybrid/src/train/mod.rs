@@ -3,12 +3,14 @@
 pub mod gated;
 pub mod scaled;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use epiloom_ann::{Curves, Device, Examples, Network, Shape, Split, Targets, TrainOptions};
 use epiloom_gmm::{EmOptions, Model as Boot, Observations};
 use epiloom_hmm_core::{State, TransitionCounts, sum_in_order};
 
+use crate::labeller::any_missing;
 use crate::{Error, Labelled, Labeller, Rule, Segmenter, Worker};
 
 /// Iterations of Baum-Welch on the transitions alone, once the scores are fixed.
@@ -81,15 +83,20 @@ pub fn label_all(segmenter: &Segmenter, data: &Observations, device: Device) -> 
 }
 
 /// `data` as a network sees it, with missing values filled in.
-fn completed(boot: &Boot, data: &Observations) -> Result<Observations, Error> {
+fn completed<'a>(boot: &Boot, data: &'a Observations) -> Result<Cow<'a, Observations>, Error> {
+    if !any_missing(data.values()) {
+        return Ok(Cow::Borrowed(data));
+    }
     let segmenter = Segmenter::boot_alone(boot, Rule::Posterior, 1.0);
     let (labeller, mut all) = (Labeller::new(&segmenter, Device::Cpu)?, Observations::new(data.n_tracks()));
     let complete = |worker: &mut Worker, rows: &[f32]| Ok(labeller.complete(worker, rows)?.to_vec());
     each_chain(&labeller, data, complete, |rows| all.push_chain(&rows))?;
-    Ok(all)
+    Ok(Cow::Owned(all))
 }
 
 /// Re-estimates the transitions under the segmenter's own scores, at weight 1.
+///
+/// Each iteration scores the windows again, since keeping the scores would take windows by states of memory.
 fn re_estimate(segmenter: &mut Segmenter, data: &Observations, device: Device) -> Result<(), Error> {
     for _ in 0..TRANSITION_ITERATIONS {
         let unweighted = Segmenter { weight: 1.0, rule: Rule::Posterior, ..segmenter.clone() };
