@@ -76,6 +76,7 @@ impl Panel {
 
     fn judge(&self, profile: &Profile) -> Verdict {
         self.as_promoter(profile)
+            .or_else(|| self.as_artefact(&profile.activities))
             .or_else(|| self.as_element(profile))
             .unwrap_or_else(|| self.as_domain(&profile.activities))
     }
@@ -92,6 +93,20 @@ impl Panel {
             ("Active_Promoter", "an active promoter")
         };
         Some(verdict(name, Class::Promoter, reason))
+    }
+
+    /// Amplified or collapsed sequence piles up reads of every mark, even of those that exclude each other.
+    fn as_artefact(&self, activities: &[f32]) -> Option<Verdict> {
+        let roles = [Role::Polycomb, Role::Elongation, Role::Heterochromatin, Role::Enhancer];
+        let levels: Vec<f32> = roles.into_iter().filter_map(|role| self.level(role, activities)).collect();
+        let is_repressed = self.level(Role::Polycomb, activities).is_some();
+        (is_repressed && levels.len() >= 3 && levels.iter().all(|&level| level >= HIGH)).then(|| {
+            verdict(
+                "Artefact",
+                Class::Unknown,
+                "marks that exclude each other, as in amplified or repeated sequence",
+            )
+        })
     }
 
     /// The narrow elements: flanks, poised elements, insulators and enhancers.

@@ -80,3 +80,10 @@ fn states_of_one_kind_are_numbered_from_the_strongest() {
         panel("H3K36me3").name_states(&profiles).into_iter().map(|state| state.name).collect();
     assert_eq!(names, ["Transcribed_2", "Transcribed_1", "Transcribed_3"]);
 }
+
+#[test]
+fn a_state_with_every_mark_is_no_element() {
+    let marks = panel("H3K4me1 H3K27ac H3K27me3 H3K36me3 H3K9me3");
+    assert_eq!(name(&marks, &[0.8, 0.7, 1.0, 1.0, 1.0]), ("Artefact".into(), Class::Unknown));
+    assert_eq!(name(&marks, &[0.8, 0.7, 0.1, 1.0, 0.1]).1, Class::Enhancer);
+}
