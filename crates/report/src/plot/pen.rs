@@ -140,5 +140,21 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
 
 /// At most `most` round numbers in an [`extent`].
 pub fn ticks((low, high): (f64, f64), most: usize) -> Vec<f64> {
-    RangedCoordf64::from(low..high).key_points(most)
+    let points = RangedCoordf64::from(low..high).key_points(most);
+    let [first, second, ..] = points[..] else { return points };
+    // On a narrow range far from zero, plotters stops short of the top.
+    let step = second - first;
+    let more = (points.len()..).map(|i| first + i as f64 * step).take_while(|&tick| tick <= high).take(most);
+    points.iter().copied().chain(more).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn ticks_reach_the_top_of_a_narrow_range() {
+        for high in [49.265, 49.273, 49.279] {
+            let ticks = super::ticks((49.193, high), 6);
+            assert!(high - ticks[ticks.len() - 1] < ticks[1] - ticks[0], "{ticks:?}");
+        }
+    }
 }
