@@ -79,7 +79,7 @@ fn the_true_number_is_found_within_one() {
 
 #[test]
 fn the_choice_is_shown_kept_and_the_same_as_giving_its_number() {
-    let folder = simulate(Noise::Counts, 5, 20_000, 1);
+    let folder = simulate(Noise::LogNormal, 5, 20_000, 1);
     let train = |states: &str, threads: &str| {
         let out = format!("{states}-{threads}");
         let words = ["train", "tracks", "--states", states, "--threads", threads, "-o", &out];

@@ -108,3 +108,11 @@ fn a_folder_among_the_inputs_is_known_again_and_a_new_model_retires_its_run() {
     assert!(lab.run("train cell --states 3 -o cell/out --force").contains("removed cell.segments.bed"));
     lab.refuse("segment cell --states 6 -o cell/out", &["model.safetensors", "--force"]);
 }
+
+#[test]
+fn a_store_among_tracks_is_not_taken_for_them() {
+    let lab = Lab::new();
+    lab.run("bin cell -o cell");
+    lab.refuse("segment cell -o out", &["both tracks and windows.store"]);
+    lab.run("train cell/windows.store --states 4 -o out");
+}

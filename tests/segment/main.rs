@@ -4,5 +4,6 @@ mod annotation;
 mod bad_input;
 mod folders;
 mod models;
+mod reads;
 mod samples;
 mod support;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rand::{Rng, SeedableRng};
+use rand_distr::Poisson;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub const MARKS: [&str; 5] = ["CTCF", "H3K27me3", "H3K36me3", "H3K4me1", "H3K4me3"];
@@ -71,6 +72,26 @@ impl Lab {
                     .unwrap();
             }
             self.write(&format!("{name}/{mark}.bedGraph"), &text);
+        }
+    }
+
+    /// Writes reads of the planted states, `depth` to a window of background. A domain has only four times as many.
+    pub fn add_reads(&self, name: &str, depth: f32) {
+        let (states, mut rng) = (planted(), Xoshiro256PlusPlus::seed_from_u64(1));
+        for ((column, mark), enrichment) in MARKS.iter().enumerate().zip([30.0, 3.0, 3.0, 10.0, 30.0]) {
+            let mut text = String::new();
+            for (t, &state) in
+                states.iter().enumerate().filter(|(t, _)| (1..WINDOWS - 1).contains(&(t % WINDOWS)))
+            {
+                let mean = depth * (1.0 + enrichment * ELEMENTS[state].2[column]);
+                for _ in 0..rng.sample(Poisson::new(mean).unwrap()) as u32 {
+                    let middle = t % WINDOWS * 200 + rng.random_range(0..200);
+                    let (start, strand) = if rng.random() { (middle - 100, '+') } else { (middle + 64, '-') };
+                    writeln!(text, "{}\t{start}\t{}\tN\t1000\t{strand}", CONTIGS[t / WINDOWS], start + 36)
+                        .unwrap();
+                }
+            }
+            self.write(&format!("{name}/{mark}.tagAlign"), &text);
         }
     }
 

@@ -3,20 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use epiloom_windowing::{Contig, Error, Genome, Result};
-
-/// Binarized data ends on a whole window or block of them, so it may stop this far from a chromosome's end.
-const SLACK: u64 = 10_000;
+use epiloom_windowing::{Contig, END_SLACK, Error, Genome, Result};
 
 /// UCSC's name for the assembly: `given`, or the one whose chromosomes end where the segments do.
 pub fn name(given: Option<&str>, reaches: &[Contig]) -> Result<String> {
     let Some(given) = given else {
-        let fits = |genome: &Genome| {
-            let misses = reaches.iter().filter_map(|own| Some(length_in(genome, own)?.abs_diff(own.length)));
-            misses.max().is_some_and(|miss| miss <= SLACK)
-        };
-        let found = Genome::assemblies().find(|(_, genome)| fits(genome));
-        return found.map(|(name, _)| name.to_owned()).ok_or_else(|| {
+        return Genome::likely_assembly(reaches).map(String::from).ok_or_else(|| {
             Error::Invalid(
                 "the chromosomes do not tell the assembly; give UCSC's name for it, as in --genome hg38"
                     .into(),
@@ -36,7 +28,7 @@ pub fn name(given: Option<&str>, reaches: &[Contig]) -> Result<String> {
 pub fn lengths(assembly: &str, sizes: Option<&Path>, reaches: &[Contig]) -> Result<HashMap<String, u32>> {
     let genome = sizes.map(Genome::from_file_or_assembly).transpose()?.or_else(|| Genome::assembly(assembly));
     let length = |own: &Contig| match genome.as_ref().and_then(|genome| length_in(genome, own)) {
-        Some(length) if own.length > length + SLACK => Err(Error::Invalid(format!(
+        Some(length) if own.length > length + END_SLACK => Err(Error::Invalid(format!(
             "the segments of {} reach {}, but it has only {length} bases in {}; is that the right assembly?",
             own.name,
             own.length,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use epiloom_ann::Device;
 use epiloom_hybrid::{Labeller, Model};
+use epiloom_windowing::Genome;
 
 use crate::input::{Source, match_tracks};
 use crate::output::{RunFolder, SampleFiles, annotate, fingerprint, rename_states, report, write_whole};
@@ -176,6 +177,7 @@ pub(crate) fn write_results(
         version: env!("CARGO_PKG_VERSION").to_owned(),
         command: folder.output.command.clone(),
         fingerprint: folder.fingerprint.clone(),
+        assembly: Genome::likely_assembly(store.layout().genome().contigs()).map(String::from),
         files: folder.files.clone(),
         notes: [store.notes(), &dataset.notes(&model.tracks)?, &model.training.notes].concat(),
         samples,

@@ -41,6 +41,8 @@ pub fn browser(options: &HubOptions, output: &Output, progress: &dyn Progress) -
         name: sample.name.clone(),
         bed: folder.join(SampleFiles::new(&sample.name, false).segments),
     });
+    let options =
+        &HubOptions { genome: options.genome.clone().or(summary.assembly.clone()), ..options.clone() };
     let hub = Hub::new(tracks.collect(), legend.rows.into_iter().map(|row| row.label).collect(), options)?;
     hub.notes().iter().for_each(|note| progress.note(note));
     let fingerprint = fingerprint(&format!("hub {} {options:?}", summary.fingerprint), [])?;

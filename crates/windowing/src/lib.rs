@@ -37,7 +37,9 @@ pub use formats::alignment::{Alignment, AlignmentReader, Flags};
 pub use formats::bed::{BedReader, BedRecord, Strand};
 pub use formats::matrix::{MISSING_CALL, MatrixHeader, MatrixReader};
 pub use formats::sheet::{SheetRow, read_sheet};
-pub use genome::{Contig, Genome, MAX_CONTIG_LENGTH, MAX_CONTIGS, Region, RegionSet, canonical_name};
+pub use genome::{
+    Contig, END_SLACK, Genome, MAX_CONTIG_LENGTH, MAX_CONTIGS, Region, RegionSet, canonical_name,
+};
 pub use io::{AtomicFile, Fields, Line, LineReader, MAX_LINE_BYTES, open_text};
 pub use layout::{Chain, Layout, MAX_WINDOW, MAX_WINDOWS};
 pub use plan::{BinOptions, GapPolicy, JobPlan, MAX_SAMPLES, MAX_TRACKS, Plan, SampleJobs, TrackJob};

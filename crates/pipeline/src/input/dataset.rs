@@ -1,5 +1,7 @@
 //! A store with what has been learnt about its tracks, and the matching of its tracks to a model's.
 
+use std::ops::Range;
+
 use epiloom_chromatin::Mark;
 use epiloom_hybrid::{ModelTrack, SampleScale, Transform};
 use epiloom_windowing::{Store, TrackKind};
@@ -16,6 +18,8 @@ pub struct Dataset {
     store: Store,
     /// Samples by the store's tracks.
     qualities: Vec<Vec<Option<TrackQuality>>>,
+    /// By sample, the windows that its scale is measured on.
+    spans: Vec<Vec<Range<usize>>>,
 }
 
 impl Dataset {
@@ -23,12 +27,12 @@ impl Dataset {
     pub fn new(store: Store) -> Result<Self> {
         // A few samples at a time, since each holds its sampled windows in memory.
         let samples: Vec<usize> = (0..store.samples().len()).collect();
-        let mut qualities = Vec::new();
+        let mut surveys = Vec::new();
         for few in samples.chunks(4) {
-            qualities
-                .extend(few.par_iter().map(|&sample| survey(&store, sample)).collect::<Result<Vec<_>>>()?);
+            surveys.extend(few.par_iter().map(|&sample| survey(&store, sample)).collect::<Result<Vec<_>>>()?);
         }
-        Ok(Self { store, qualities })
+        let (qualities, spans) = surveys.into_iter().map(|survey| (survey.tracks, survey.spans)).unzip();
+        Ok(Self { store, qualities, spans })
     }
 
     /// The windows.
@@ -139,6 +143,11 @@ impl Dataset {
                         let effect = if track.trusted { "it counts as missing" } else { "it names no state" };
                         notes.push(format!("{sample}: {name} has no more structure than noise, so {effect}"));
                     }
+                    Some(quality) if quality.is_shallow(self.store.layout().window()) => {
+                        notes.push(format!(
+                            "{sample}: {name} has so few reads that only its strongest peaks will be found"
+                        ));
+                    }
                     Some(quality) if let Some(fold) = quality.times_weaker(best) => {
                         notes.push(format!(
                             "{sample}: {name} is {fold:.0} times weaker than in the best sample"
@@ -179,8 +188,13 @@ impl Dataset {
         Ok(if is_enough { whole } else { all().collect() })
     }
 
+    /// The windows that speak for a sample: those with data, less any vast stretches that its reads were cut from.
+    pub(crate) fn measured_spans(&self, sample: usize) -> &[Range<usize>] {
+        &self.spans[sample]
+    }
+
     fn bases(&self, sample: usize) -> u64 {
-        let windows: usize = self.store.data_spans(sample).iter().map(|span| span.len()).sum();
+        let windows: usize = self.spans[sample].iter().map(Range::len).sum();
         windows as u64 * u64::from(self.store.layout().window())
     }
 

@@ -3,6 +3,7 @@
 mod dataset;
 mod quality;
 mod reader;
+mod smoothing;
 mod source;
 mod training_set;
 

@@ -1,24 +1,36 @@
 //! Each track's scale and quality in one sample, from blocks spread over its genome.
 
+use std::ops::Range;
+
 use epiloom_chromatin::Mark;
 use epiloom_windowing::{Store, TrackKind};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{cut, spread};
+use super::{cut, overlaps, smoothing, spread};
 use crate::Result;
 
 const SAMPLED_WINDOWS: usize = 250_000;
 const BLOCK: usize = 512;
 /// Neighbouring windows of a real experiment are more alike than this.
 const LEAST_AUTOCORRELATION: f32 = 0.08;
-const PAST_A_FRAGMENT: u32 = 400;
+const FRAGMENT: u32 = 200;
+const PAST_A_FRAGMENT: u32 = 2 * FRAGMENT;
+/// About three million reads of background on a human genome.
+const LEAST_READS_A_BASE: f32 = 0.001;
+/// Narrow peaks are as scattered as stray reads, but touch no more than this share of the windows.
+const MOST_COVERED_BY_PEAKS: f32 = 0.04;
+/// Keeping the strong signal within this many linear ranges keeps the ripples of a very low background, as in
+/// -log p tracks, from being stretched into states.
+const LARGEST_RANGE: f32 = 15.0;
+/// A signal whose strong windows stand less than this above its background shows little enrichment.
+const LEAST_CONTRAST: f32 = 2.0;
 /// In wider windows a real peak may fit in one, so low autocorrelation shows nothing.
 const WIDEST_JUDGED_WINDOW: u32 = 500;
 /// A track whose signal stands this many times less above its background than in the best sample is called out.
 const WEAK_FOLD: f32 = 4.0;
 
-/// What a track looks like in one sample. Values are in the track's own units.
+/// What a track looks like in one sample. Values are in the track's own units, and a broad mark's are averaged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TrackQuality {
     /// The track's name.
@@ -29,7 +41,7 @@ pub struct TrackQuality {
     pub covered: f32,
     /// The median size of the values that are not zero.
     pub unit: f32,
-    /// The median.
+    /// The median; of the values that are not zero, if those are mostly stray reads.
     pub background: f32,
     /// A strong signal: the top 0.5% of the windows, or the top tenth of those that are not zero if that is higher.
     pub strong: f32,
@@ -40,22 +52,49 @@ pub struct TrackQuality {
     pub is_noise: bool,
 }
 
-/// The quality of each of the store's tracks; `None` where the sample lacks it.
-pub(super) fn survey(store: &Store, sample: usize) -> Result<Vec<Option<TrackQuality>>> {
-    let blocks = store.data_spans(sample).into_iter().flat_map(|span| cut(span, BLOCK)).collect();
+/// What has been learnt about one sample.
+pub(super) struct Survey {
+    /// The windows that speak for it: those with data, less any vast stretches that its reads were cut from.
+    pub spans: Vec<Range<usize>>,
+    /// The quality of each of the store's tracks; `None` where the sample lacks it.
+    pub tracks: Vec<Option<TrackQuality>>,
+}
+
+pub(super) fn survey(store: &Store, sample: usize) -> Result<Survey> {
+    let blocks_of =
+        |spans: &[Range<usize>]| spans.iter().flat_map(|span| cut(span.clone(), BLOCK)).collect::<Vec<_>>();
     let read = |block| {
         let mut rows = Vec::new();
         store.read(sample, block, &mut rows).map(|()| rows)
     };
-    let blocks = spread(blocks, |block| block.len(), SAMPLED_WINDOWS);
-    let blocks: Vec<Vec<f32>> = blocks.into_par_iter().map(read).collect::<Result<_, _>>()?;
+    let draw = |spans: &[Range<usize>]| -> Result<Vec<Vec<f32>>, _> {
+        spread(blocks_of(spans), Range::len, SAMPLED_WINDOWS).into_par_iter().map(read).collect()
+    };
+    let mut spans = store.data_spans(sample);
+    let mut blocks = draw(&spans)?;
+    // Reads cut from part of a genome keep its whole header. Scaled on the empty rest, their noise would be signal.
+    let is_empty = |rows: &[f32]| !rows.iter().any(|x| x.abs() > 0.0);
+    let has_reads =
+        (0..store.tracks().len()).any(|track| store.kind(sample, track) == Some(TrackKind::Reads));
+    if has_reads && 2 * blocks.iter().filter(|rows| is_empty(rows)).count() > blocks.len() {
+        let unless_empty =
+            |block: Range<usize>| read(block.clone()).map(|rows| (!is_empty(&rows)).then_some(block));
+        let filled = blocks_of(&spans).into_par_iter().map(unless_empty).collect::<Result<Vec<_>, _>>()?;
+        let filled: Vec<_> = filled.into_iter().flatten().collect();
+        if !filled.is_empty() {
+            let joined =
+                filled.chunk_by(|a, b| a.end == b.start).map(|run| run[0].start..run[run.len() - 1].end);
+            spans = overlaps(&joined.collect::<Vec<_>>(), &spans);
+            blocks = draw(&spans)?;
+        }
+    }
     let measure = |(track, name): (usize, &epiloom_windowing::Track)| {
         let kind = store.kind(sample, track)?;
         let column = blocks.iter().flat_map(|rows| rows.iter().skip(track).step_by(store.tracks().len()));
         let values: Vec<f32> = column.copied().filter(|x| !x.is_nan()).collect();
-        Some(TrackQuality::of(name.name.clone(), kind, &values, store.layout().window()))
+        Some(TrackQuality::of(name.name.clone(), kind, values, store.layout().window()))
     };
-    Ok(store.tracks().par_iter().enumerate().map(measure).collect())
+    Ok(Survey { spans, tracks: store.tracks().par_iter().enumerate().map(measure).collect() })
 }
 
 impl TrackQuality {
@@ -69,26 +108,86 @@ impl TrackQuality {
         (self.contrast() > 0.0 && self.contrast() * WEAK_FOLD < best).then(|| best / self.contrast())
     }
 
-    fn of(track: String, kind: TrackKind, values: &[f32], window: u32) -> Self {
-        let mut nonzero: Vec<f32> = values.iter().copied().filter(|&x| x != 0.0).collect();
-        let covered = nonzero.len() as f32 / values.len().max(1) as f32;
-        let (unit, background, strong) = if kind == TrackKind::Binary || nonzero.is_empty() {
-            (1.0, 0.0, 1.0)
+    /// Whether its strongest windows stand little above its background. Calls and peaks have none to stand above.
+    pub(crate) fn is_flat(&self) -> bool {
+        let is_low = if self.is_broad() {
+            self.strong < LEAST_CONTRAST * self.background
         } else {
-            let mut all = values.to_vec();
-            let strong = quantile(&mut all, 0.995).max(quantile(&mut nonzero, 0.9));
-            nonzero.iter_mut().for_each(|x| *x = x.abs());
-            (quantile(&mut nonzero, 0.5), quantile(&mut all, 0.5), strong)
+            self.contrast() < LEAST_CONTRAST
         };
+        self.kind.is_signal() && self.background != 0.0 && is_low
+    }
+
+    pub(super) fn is_broad(&self) -> bool {
+        smoothing::is_broad(&self.track, self.kind)
+    }
+
+    /// Whether a track of reads is too thin to show any but its strongest peaks, in windows of this width.
+    pub(crate) fn is_shallow(&self, window: u32) -> bool {
+        // Reads that fall at random miss a window with the probability exp(-those that touch it on average).
+        let reads_a_base = -(1.0 - self.covered).ln() / (window + FRAGMENT) as f32;
+        self.kind == TrackKind::Reads && reads_a_base < LEAST_READS_A_BASE
+    }
+
+    fn of(track: String, kind: TrackKind, mut values: Vec<f32>, window: u32) -> Self {
+        let n_nonzero = values.iter().filter(|&&x| x != 0.0).count();
+        let covered = n_nonzero as f32 / values.len().max(1) as f32;
+        let past_a_fragment = PAST_A_FRAGMENT.div_ceil(window) as usize;
+        let mut levels = Levels::of(&values, kind, past_a_fragment);
         // Fragments make even noise alike in neighbouring windows; a histone mark reaches well past them.
         let is_histone = Mark::recognise(&track).is_some_and(|mark| mark.is_histone());
-        let lag = if is_histone && kind != TrackKind::Binary { PAST_A_FRAGMENT.div_ceil(window) } else { 1 };
-        let autocorrelation = autocorrelation(values, strong, lag as usize);
+        let lag = if is_histone && kind != TrackKind::Binary { past_a_fragment } else { 1 };
+        let autocorrelation = autocorrelation(&values, levels.strong, lag);
         // A few isolated peaks are a rare factor, not noise.
-        let is_judged = window <= WIDEST_JUDGED_WINDOW && kind != TrackKind::Peaks && nonzero.len() >= 200;
+        let is_judged = window <= WIDEST_JUDGED_WINDOW && kind != TrackKind::Peaks && n_nonzero >= 200;
         let is_noise = is_judged && autocorrelation.is_none_or(|r| r < LEAST_AUTOCORRELATION);
+        if smoothing::is_broad(&track, kind) {
+            let (unit, reach) = (linear_range(levels.unit, levels.strong), smoothing::reach(window));
+            values.iter_mut().for_each(|x| *x = (*x / unit).asinh());
+            smoothing::average(&mut values, 1, reach, |mean| unit * mean.sinh());
+            levels = Levels { unit, ..Levels::of(&values, kind, past_a_fragment + 2 * reach) };
+        }
+        let Levels { unit, background, strong } = levels;
         Self { track, kind, covered, unit, background, strong, autocorrelation, is_noise }
     }
+}
+
+/// The size below which a track's arcsinh is linear.
+pub(super) fn linear_range(unit: f32, strong: f32) -> f32 {
+    unit.max(strong / LARGEST_RANGE).max(1e-30)
+}
+
+/// See the fields of [`TrackQuality`].
+struct Levels {
+    unit: f32,
+    background: f32,
+    strong: f32,
+}
+
+impl Levels {
+    /// Windows `lag` apart share no fragment.
+    fn of(values: &[f32], kind: TrackKind, lag: usize) -> Self {
+        let mut nonzero: Vec<f32> = values.iter().copied().filter(|&x| x != 0.0).collect();
+        if kind == TrackKind::Binary || nonzero.is_empty() {
+            return Self { unit: 1.0, background: 0.0, strong: 1.0 };
+        }
+        let mut all = values.to_vec();
+        let strong = quantile(&mut all, 0.995).max(quantile(&mut nonzero, 0.9));
+        // In a shallow library the median is zero, and measured from there every stray read would be a peak.
+        let has_strays = kind == TrackKind::Reads || kind == TrackKind::Coverage && is_speckled(values, lag);
+        let background = quantile(if has_strays { &mut nonzero } else { &mut all }, 0.5);
+        nonzero.iter_mut().for_each(|x| *x = x.abs());
+        Self { unit: quantile(&mut nonzero, 0.5), background, strong }
+    }
+}
+
+/// Whether most values that are not zero are scattered as stray reads are, and not gathered in called regions.
+fn is_speckled(values: &[f32], lag: usize) -> bool {
+    let share = |count: usize, of: usize| count as f32 / of as f32;
+    let covered = share(values.iter().filter(|&&x| x != 0.0).count(), values.len());
+    let past_zeros = || values.iter().zip(values.iter().skip(lag)).filter(|(x, _)| **x == 0.0);
+    let by_chance = share(past_zeros().filter(|(_, later)| **later != 0.0).count(), past_zeros().count());
+    covered > MOST_COVERED_BY_PEAKS && by_chance > covered / 2.0
 }
 
 fn quantile(values: &mut [f32], share: f64) -> f32 {

@@ -54,6 +54,17 @@ impl Source {
         let as_store =
             |path: &PathBuf| [path.clone(), path.join(STORE_FILE)].into_iter().find(|p| Store::is_store(p));
         let stores: Vec<PathBuf> = inputs.paths.iter().filter_map(as_store).collect();
+        // The store may be older than the tracks, or binned with other options than they would be now.
+        for folder in inputs.paths.iter().filter(|path| path.is_dir() && as_store(path).is_some()) {
+            if Plan::finds_tracks_in(folder, &inputs.bin_options())? {
+                return Err(Error::file(
+                    folder,
+                    format!(
+                        "it holds both tracks and {STORE_FILE}; name the store or the tracks themselves, or move the store"
+                    ),
+                ));
+            }
+        }
         let Some(path) = stores.first() else {
             return Ok(Self::Tracks(Plan::new(&inputs.paths, &inputs.bin_options())?.into()));
         };

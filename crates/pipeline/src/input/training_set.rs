@@ -39,8 +39,10 @@ impl TrainingSet {
         let (window, n_samples) = (store.layout().window() as usize, samples.len());
         let allowed = regions.map(|regions| store.layout().windows_in(regions));
         let spans = samples.into_iter().flat_map(|sample| {
-            let spans = store.data_spans(sample);
-            let spans = allowed.as_ref().map_or_else(|| spans.clone(), |allowed| overlaps(&spans, allowed));
+            let spans = match &allowed {
+                Some(allowed) => overlaps(&store.data_spans(sample), allowed),
+                None => dataset.measured_spans(sample).to_vec(),
+            };
             spans.into_iter().map(move |span| (sample, span))
         });
         let spans: Vec<_> = spans.collect();

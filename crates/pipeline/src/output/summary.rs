@@ -20,6 +20,8 @@ pub struct Summary {
     pub command: String,
     /// A digest of the inputs and settings.
     pub fingerprint: String,
+    /// UCSC's name for the assembly, if the chromosomes' lengths told it.
+    pub assembly: Option<String>,
     /// The files that the run wrote in its folder.
     pub files: Vec<String>,
     /// What the user should know, a sentence each.

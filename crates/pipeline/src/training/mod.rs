@@ -5,6 +5,7 @@ pub(crate) mod naming;
 mod paper;
 mod recipe;
 mod state_count;
+mod targets;
 
 use std::path::Path;
 
@@ -16,6 +17,7 @@ use epiloom_hybrid::{Model, ModelTrack, Segmenter, TrainingRecord, Transform, Tr
 use epiloom_windowing::{BedReader, RegionSet, TrackKind};
 
 pub use self::paper::PAPER_WEIGHTS;
+use self::recipe::DataSettings;
 use crate::input::match_tracks;
 use crate::{Dataset, Error, Method, Progress, Recipe, Result, TrainOptions, TrainingSet};
 
@@ -31,8 +33,7 @@ struct Context<'a> {
     options: &'a TrainOptions,
     fit: FitOptions,
     window: usize,
-    /// Whether any track is a continuous signal, and not calls.
-    is_signal: bool,
+    settings: &'static DataSettings,
     panel: Panel,
     set: TrainingSet,
     data: Observations,
@@ -109,8 +110,9 @@ impl<'a> Trainer<'a> {
             if options.recipe == Recipe::Paper { Transform::Arcsinh } else { Transform::Activity };
         let data = set.read(dataset, &tracks, transform)?;
         let qualities = || (0..dataset.store().samples().len()).flat_map(|sample| dataset.qualities(sample));
-        let is_signal = qualities().any(|q| matches!(q.kind, TrackKind::Coverage | TrackKind::Reads));
-        let mut fit_options = recipe::fit_options(options, &tracks, is_signal)?;
+        let is_signal = qualities().any(|q| q.kind.is_signal());
+        let settings = if is_signal { &recipe::SIGNAL } else { &recipe::CALLS };
+        let mut fit_options = recipe::fit_options(options, &tracks, settings)?;
         if options.auto_states {
             fit_options.n_states =
                 state_count::choose((&data, &tracks), (options, &fit_options), &mut record, progress)?;
@@ -125,7 +127,7 @@ impl<'a> Trainer<'a> {
             options,
             fit: fit_options,
             window,
-            is_signal,
+            settings,
             panel,
             set,
             data,

@@ -11,6 +11,33 @@ const MAX_COMPONENTS: usize = 64;
 /// The windows that the default network sees in all its epochs together.
 const EXAMPLES_SEEN: usize = 600_000;
 
+/// The default recipe's settings that depend on the kind of data.
+pub(super) struct DataSettings {
+    variance_floor: f64,
+    /// A window's marks are graded against this share of the best nearby, if that is above a typical promoter's.
+    pub summit_share: f32,
+    /// See [`epiloom_hybrid::GateOptions::trimming`].
+    pub trimming: f32,
+    /// See [`epiloom_hybrid::GateOptions::least_threshold`].
+    pub least_threshold: f32,
+}
+
+/// For binarized marks and peaks, which have no slopes to grade or trim.
+pub(super) const CALLS: DataSettings =
+    DataSettings { variance_floor: 0.005, summit_share: 0.0, trimming: 0.0, least_threshold: -2.0 };
+
+/// For data in which any track is coverage or reads.
+pub(super) const SIGNAL: DataSettings = DataSettings {
+    // A lower floor spends the states on the ripples of the background.
+    variance_floor: 0.025,
+    // A strong promoter's slopes are higher than a weak one's summit. Grading each against its own summit makes
+    // them equally narrow, so that one threshold fits both.
+    summit_share: 0.85,
+    trimming: 0.06,
+    // Every enhancer has faint odds, which a lower threshold would let in.
+    least_threshold: 3.0,
+};
+
 /// Refuses settings that are out of range, or that the method would ignore.
 pub(super) fn check(options: &TrainOptions) -> Result<()> {
     let o = &options.overrides;
@@ -51,7 +78,7 @@ fn default_states(n_tracks: usize) -> usize {
 pub(super) fn fit_options(
     options: &TrainOptions,
     tracks: &[ModelTrack],
-    is_signal: bool,
+    settings: &DataSettings,
 ) -> Result<FitOptions> {
     let Overrides { components, full_covariance, variance_floor, iterations, .. } = options.overrides;
     let family = match (tracks.iter().all(|track| track.binarized), full_covariance) {
@@ -62,9 +89,7 @@ pub(super) fn fit_options(
     };
     let (floor, max_iterations) = match options.recipe {
         Recipe::Paper => (0.1, 200),
-        // A lower floor spends the states on the ripples of a signal's background.
-        Recipe::Default if is_signal => (0.025, 25),
-        Recipe::Default => (0.005, 25),
+        Recipe::Default => (settings.variance_floor, 25),
     };
     let floors = Floors { variance: variance_floor.unwrap_or(floor), ..Floors::default() };
     Ok(FitOptions {
@@ -83,18 +108,7 @@ pub(super) fn fit_options(
 pub(super) fn network(options: &TrainOptions, n_windows: usize) -> NetworkOptions {
     let o = &options.overrides;
     let (radius, hidden, validation, recipe) = match options.recipe {
-        Recipe::Paper => {
-            let descent = Descent {
-                optimiser: Optimiser::Momentum,
-                rate: 0.01,
-                batch: 100,
-                input_dropout: 0.2,
-                hidden_dropout: 0.5,
-                max_epochs: 10_000,
-                patience: Some(400),
-            };
-            (5, 3000, 20_000.0 / 149_781.0, descent)
-        }
+        Recipe::Paper => (5, 3000, 20_000.0 / 149_781.0, Descent::PAPER),
         Recipe::Default => {
             let descent = Descent {
                 optimiser: Optimiser::Adam,

@@ -74,6 +74,11 @@ const ASSEMBLIES: &[Assembly] = &[
     },
 ];
 
+/// Binarized data ends on a whole window or block of them, so it may stop this far from a chromosome's end.
+pub const END_SLACK: u64 = 10_000;
+/// Peaks stop further short, so it takes this many chromosomes that they nearly fill to tell an assembly.
+const TELLING_CHROMOSOMES: usize = 10;
+
 impl Assembly {
     fn genome(&self) -> Option<Genome> {
         let autosomes = (1..self.lengths.len() - 1).map(|number| format!("chr{number}"));
@@ -94,6 +99,22 @@ impl Genome {
     /// Every known assembly, with its name.
     pub fn assemblies() -> impl Iterator<Item = (&'static str, Self)> {
         ASSEMBLIES.iter().filter_map(|assembly| Some((assembly.names[0], assembly.genome()?)))
+    }
+
+    /// UCSC's name for the one known assembly whose chromosomes are as long as `contigs`, or as far as data that
+    /// ends there could reach.
+    pub fn likely_assembly(contigs: &[Contig]) -> Option<&'static str> {
+        let fits = |(_, genome): &(&str, Self)| {
+            let length_of =
+                |own: &Contig| Some((own.length, genome.contigs()[genome.find(&own.name)?].length));
+            let lengths: Vec<(u64, u64)> = contigs.iter().filter_map(length_of).collect();
+            let all_end = lengths.iter().all(|(own, known)| own.abs_diff(*known) <= END_SLACK);
+            let nearly_end = lengths.iter().filter(|&&(own, known)| own >= known - known / 200).count();
+            let all_fit = lengths.iter().all(|&(own, known)| own <= known + END_SLACK);
+            !lengths.is_empty() && (all_end || all_fit && nearly_end >= TELLING_CHROMOSOMES)
+        };
+        let mut fitting = Self::assemblies().filter(fits);
+        fitting.next().filter(|_| fitting.next().is_none()).map(|(name, _)| name)
     }
 
     /// Reads a file of sizes or, where no such file exists, takes `sizes` as the name of an assembly.

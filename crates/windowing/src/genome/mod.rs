@@ -6,6 +6,7 @@ mod regions;
 
 use std::path::Path;
 
+pub use assemblies::END_SLACK;
 pub(crate) use names::NameIndex;
 pub use names::canonical_name;
 pub use regions::{Region, RegionSet};

@@ -96,8 +96,13 @@ fn add_group(builder: &mut DesignBuilder, sample: &str, files: Vec<Detected>) ->
     add_cells(builder, matrices)?;
 
     // Only reads are sure to be raw: a coverage track may have been divided by its control already.
-    let is_control = |(path, format): &Detected| {
-        let is_named = FileName::of(path).mentions(&["input", "igg", "wce", "ctrl"]);
+    let says_control =
+        |(path, format): &Detected| format.holds_reads() && FileName::of(path).mentions(&["control"]);
+    // In several names, the word is more likely to be a condition, as opposed to "treated".
+    let is_said_once = files.iter().filter(|file| says_control(file)).count() == 1;
+    let is_control = |file @ (path, format): &Detected| {
+        let is_named = FileName::of(path).mentions(&["input", "igg", "wce", "ctrl"])
+            || is_said_once && says_control(file);
         format.holds_reads() && (is_named || track_name(path, sample).eq_ignore_ascii_case("control"))
     };
     let has_use = files.iter().any(|file| file.1.holds_reads() && !is_control(file));

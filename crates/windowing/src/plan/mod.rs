@@ -47,6 +47,11 @@ impl Plan {
         Ok(Self { options: options.clone(), design, stated, fingerprint })
     }
 
+    /// Whether `folder` itself holds a file that would be read as a track.
+    pub fn finds_tracks_in(folder: &Path, options: &BinOptions) -> Result<bool> {
+        Ok(!folder::Listing::read(folder, options)?.tracks.is_empty())
+    }
+
     /// The names that the store's samples will have, in order.
     pub fn sample_names(&self) -> Vec<String> {
         self.design.samples.iter().map(|sample| sample.name.clone()).collect()

@@ -47,6 +47,13 @@ pub enum TrackKind {
     Reads,
 }
 
+impl TrackKind {
+    /// Whether the values are a measurement with its noise, and not calls made from one.
+    pub fn is_signal(self) -> bool {
+        matches!(self, Self::Coverage | Self::Reads)
+    }
+}
+
 impl std::fmt::Display for TrackKind {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.pad(match self {

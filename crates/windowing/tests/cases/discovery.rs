@@ -51,3 +51,13 @@ fn files_are_never_pooled_or_samples_joined_by_guess() {
     lab.refuses(&["p/tracks", "q/tracks"], &["has a track A already", "sample sheet"]);
     lab.refuses(&["p/tracks", "y"], &["shares no track", "it has A; they have B"]);
 }
+
+#[test]
+fn the_word_control_names_a_control_unless_several_files_have_it() {
+    let (lab, reads) = (Lab::new(), "chr1\t100\t136\tN\t1000\t+\n");
+    lab.write("s/A.tagAlign", reads);
+    lab.write("s/ENC1.control.se.tagAlign", reads);
+    assert_eq!(lab.plan(&["s"]).unwrap().track_names(), ["A"]);
+    lab.write("s/B_control.tagAlign", reads);
+    assert_eq!(lab.plan(&["s"]).unwrap().track_names().len(), 3);
+}

@@ -4,14 +4,11 @@ use std::collections::HashMap;
 
 use epiloom_report::text::counted;
 use epiloom_report::{Block, Cell, Figure, Finding, Heatmap, Level, Section, Table};
-use epiloom_windowing::TrackKind;
 
 use super::Run;
 use crate::output::report::EMPTY_TRACK;
 use crate::{Result, TrackQuality};
 
-/// A signal whose strong windows stand less than this above its background shows little enrichment.
-const LEAST_CONTRAST: f32 = 2.0;
 /// With more samples than this, the full table is folded away.
 const MOST_LISTED: usize = 4;
 
@@ -45,14 +42,9 @@ fn judged<'a>(run: &Run<'a>) -> Vec<(&'a String, &'a TrackQuality, Option<Proble
         _ if quality.covered == 0.0 => Some(Problem::Sparse),
         _ if quality.is_noise => Some(Problem::Noise),
         Some(fold) => Some(Problem::Weaker(fold)),
-        None => (is_signal(quality) && quality.contrast() < LEAST_CONTRAST).then_some(Problem::Flat),
+        None => quality.is_flat().then_some(Problem::Flat),
     };
     all.map(|(sample, quality)| (sample, quality, problem(sample, quality))).collect()
-}
-
-/// Calls and peaks have no background to stand above.
-fn is_signal(quality: &TrackQuality) -> bool {
-    matches!(quality.kind, TrackKind::Coverage | TrackKind::Reads) && quality.background != 0.0
 }
 
 /// The problems that the run's own notes do not name.
@@ -91,7 +83,7 @@ pub fn section(run: &Run<'_>) -> Result<Section> {
         Table::new(headings, listed.map(|&(sample, quality, problem)| row(sample, quality, problem)))
     };
     let section = Section::new("Tracks").with(
-        "Measured on windows spread over each sample. The background is the median, and a strong signal \
+        "Measured on windows spread over each sample. The background is a typical window, and a strong signal \
          about the top 0.5%. Neighbouring windows of a real experiment are alike, so an autocorrelation near \
          0 is noise.",
     );

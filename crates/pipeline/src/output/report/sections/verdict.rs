@@ -13,6 +13,8 @@ const MOST_SHOWN: usize = 6;
 /// Active promoters cover about 1% of a mammal's genome, and a few percent of its gene-rich parts.
 const MOST_PROMOTER: f64 = 0.1;
 const LEAST_CONFIDENCE: f64 = 0.7;
+/// A curve is level once an iteration adds less than this share of its whole rise.
+const LEVEL_BELOW: f64 = 0.02;
 
 pub fn section(run: &Run<'_>) -> Result<Section> {
     let is_warned = |note: &String| run.kept.track_warnings.contains(note);
@@ -52,12 +54,20 @@ fn checks(run: &Run<'_>) -> Vec<Finding> {
     let mut add = |level, text: String| findings.push(Finding::new(level, text));
     let of_class = |class: Class| run.states().filter(move |(row, _)| row.label.class == class);
 
-    let iterations = run.model.training.boot.log_likelihoods.len().saturating_sub(1);
-    match (iterations, run.model.training.boot.converged) {
-        (0, _) => {}
-        (_, true) => add(Good, format!("The boot model converged in {}.", counted(iterations, "iteration"))),
-        _ => {
-            add(Note, format!("The boot model was still improving at its limit of {iterations} iterations."))
+    let boot = &run.model.training.boot;
+    if let [first, .., previous, last] | [first @ previous, last] = boot.log_likelihoods[..] {
+        let iterations = counted(boot.log_likelihoods.len() - 1, "iteration");
+        if boot.converged {
+            add(Good, format!("The boot model converged in {iterations}."));
+        } else if last - previous < LEVEL_BELOW * (last - first) {
+            add(Good, format!("The boot model had levelled off at its limit of {iterations}."));
+        } else {
+            add(
+                Note,
+                format!(
+                    "The boot model was still improving at its limit of {iterations}; raise --iterations."
+                ),
+            );
         }
     }
     match of_class(Class::Promoter).map(|(_, counts)| counts.bases as f64).sum::<f64>() / total {
