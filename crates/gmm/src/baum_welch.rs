@@ -73,13 +73,18 @@ pub struct Expectation {
     pub counts: TransitionCounts,
     statistics: Statistics,
     scorer: Scorer,
+    floor_factors: Vec<f64>,
 }
 
 impl Expectation {
     /// The M step.
     pub fn maximise(&self, options: &EmOptions) -> Result<Model, Error> {
         let transitions = self.counts.estimate(options.pseudocount)?;
-        Ok(Model { transitions, emissions: self.scorer.update(&self.statistics, options.floors) })
+        let mut emissions = self.scorer.update(&self.statistics, options.floors);
+        for (track, factor) in self.floor_factors.iter().enumerate().filter(|(_, factor)| **factor > 1.0) {
+            emissions.raise_variances(track, factor * options.floors.variance);
+        }
+        Ok(Model { transitions, emissions })
     }
 }
 
@@ -142,5 +147,11 @@ fn expect(model: &Model, data: &Observations, workers: &mut Vec<Worker>) -> Resu
             statistics.add(&part.2);
         },
     )?;
-    Ok(Expectation { log_likelihood, counts, statistics, scorer })
+    Ok(Expectation {
+        log_likelihood,
+        counts,
+        statistics,
+        scorer,
+        floor_factors: data.floor_factors().to_vec(),
+    })
 }

@@ -155,6 +155,16 @@ impl Emissions {
         self.state_mean(state).into_iter().enumerate().map(total).collect()
     }
 
+    /// Gives every component a variance of at least `least` in `track`, if its family has variances.
+    pub(crate) fn raise_variances(&mut self, track: usize, least: f64) {
+        let place = if self.family == Family::Full { track * (self.n_tracks() + 1) } else { track };
+        for variance in
+            self.states.iter_mut().flatten().filter_map(|component| component.covariance.get_mut(place))
+        {
+            *variance = variance.max(least);
+        }
+    }
+
     /// Some of the states, in the order given.
     pub fn select(&self, states: &[usize]) -> Self {
         Self { family: self.family, states: states.iter().map(|&i| self.states[i].clone()).collect() }

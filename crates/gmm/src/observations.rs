@@ -8,6 +8,7 @@ pub struct Observations {
     n_tracks: usize,
     values: Vec<f32>,
     chains: Vec<Range<usize>>,
+    floor_factors: Vec<f64>,
 }
 
 impl Observations {
@@ -17,7 +18,17 @@ impl Observations {
     /// If there are no tracks.
     pub fn new(n_tracks: usize) -> Self {
         assert!(n_tracks > 0, "observations need a track");
-        Self { n_tracks, values: Vec::new(), chains: Vec::new() }
+        Self { n_tracks, values: Vec::new(), chains: Vec::new(), floor_factors: vec![1.0; n_tracks] }
+    }
+
+    /// Multiplies one track's variance floor by `factor`, at least 1. Its fine grades then count for less, as they
+    /// should where neighbouring windows repeat one measurement.
+    pub fn coarsen(&mut self, track: usize, factor: f64) {
+        self.floor_factors[track] = factor;
+    }
+
+    pub(crate) fn floor_factors(&self) -> &[f64] {
+        &self.floor_factors
     }
 
     /// Adds a chain of row-major values.
@@ -47,7 +58,7 @@ impl Observations {
 
     /// The stretches of windows for which `keep` holds, each as a chain.
     pub fn filtered(&self, keep: impl Fn(usize) -> bool) -> Self {
-        let mut kept = Self::new(self.n_tracks);
+        let mut kept = Self { floor_factors: self.floor_factors.clone(), ..Self::new(self.n_tracks) };
         for chain in &self.chains {
             let mut start = chain.start;
             for end in (chain.start..=chain.end).filter(|&t| t == chain.end || !keep(t)) {

@@ -171,3 +171,16 @@ fn merging_joins_the_most_alike_and_keeps_their_flows() {
             && (merged.transitions.row(1)[0] - 0.2).abs() < 1e-12
     );
 }
+
+#[test]
+fn a_coarsened_track_has_a_higher_floor_even_in_a_part_of_the_data() {
+    let mut data = Observations::new(2);
+    data.push_chain(&Vec::from_iter((0..2000).map(|i| (i / 100 % 2) as f32)));
+    data.coarsen(1, 4.0);
+    for family in [Family::Diagonal, Family::Full] {
+        let options = FitOptions::new(family, 2);
+        let (model, _) = fit(&data.filtered(|t| t > 0), &options, &|| ()).unwrap();
+        let floors = model.emissions.state_variance(0).into_iter().map(|v| v / options.em.floors.variance);
+        assert_eq!(Vec::from_iter(floors.map(f64::round)), [1.0, 4.0]);
+    }
+}

@@ -12,9 +12,6 @@ use crate::{Result, TrackQuality};
 
 /// Rows whose values fill whole vectors, whatever the number of tracks.
 const TILE: usize = 16;
-/// The activity of a broad mark's strong signal. Averaged windows repeat their evidence, so at 1 the domains would
-/// take the states that narrow elements need.
-const STRONG_DOMAIN: f32 = 0.6;
 /// An artefact may reach this activity, where a strong signal is 1.
 const MOST_ACTIVITY: f32 = 1.5;
 
@@ -51,11 +48,8 @@ impl<'a> SampleReader<'a> {
                 let (low, high) = ((quality.background * gain).asinh(), (quality.strong * gain).asinh());
                 let stretch = if high > low { 1.0 / (high - low) } else { 1.0 };
                 // A broad mark is cut only after its averaging, or its noise would add up to a domain.
-                if is_broad(column) {
-                    [gain, low, STRONG_DOMAIN * stretch, f32::MIN, f32::MAX]
-                } else {
-                    [gain, low, stretch, 0.0, MOST_ACTIVITY]
-                }
+                let limits = if is_broad(column) { f32::MIN..f32::MAX } else { 0.0..MOST_ACTIVITY };
+                [gain, low, stretch, limits.start, limits.end]
             }
         };
         let terms: Vec<[f32; 5]> = columns.iter().map(terms).collect();

@@ -9,7 +9,7 @@ mod targets;
 
 use std::path::Path;
 
-use epiloom_chromatin::Panel;
+use epiloom_chromatin::{Mark, Panel};
 use epiloom_chromhmm::ModelFile;
 use epiloom_eval::{PromoterScore, Sites};
 use epiloom_gmm::{FitOptions, History, Model as Boot, Observations, expectation, fit};
@@ -108,10 +108,15 @@ impl<'a> Trainer<'a> {
 
         let transform =
             if options.recipe == Recipe::Paper { Transform::Arcsinh } else { Transform::Activity };
-        let data = set.read(dataset, &tracks, transform)?;
+        let mut data = set.read(dataset, &tracks, transform)?;
         let qualities = || (0..dataset.store().samples().len()).flat_map(|sample| dataset.qualities(sample));
         let is_signal = qualities().any(|q| q.kind.is_signal());
         let settings = if is_signal { &recipe::SIGNAL } else { &recipe::CALLS };
+        for (i, track) in tracks.iter().enumerate().filter(|_| transform == Transform::Activity) {
+            if Mark::recognise(&track.name).is_some_and(|mark| mark.is_broad()) {
+                data.coarsen(i, settings.domain_floor_factor);
+            }
+        }
         let mut fit_options = recipe::fit_options(options, &tracks, settings)?;
         if options.auto_states {
             fit_options.n_states =

@@ -14,6 +14,8 @@ const EXAMPLES_SEEN: usize = 600_000;
 /// The default recipe's settings that depend on the kind of data.
 pub(super) struct DataSettings {
     variance_floor: f64,
+    /// How many times higher the floor of a broad mark is.
+    pub domain_floor_factor: f64,
     /// A window's marks are graded against this share of the best nearby, if that is above a typical promoter's.
     pub summit_share: f32,
     /// See [`epiloom_hybrid::GateOptions::trimming`].
@@ -23,13 +25,20 @@ pub(super) struct DataSettings {
 }
 
 /// For binarized marks and peaks, which have no slopes to grade or trim.
-pub(super) const CALLS: DataSettings =
-    DataSettings { variance_floor: 0.005, summit_share: 0.0, trimming: 0.0, least_threshold: -2.0 };
+pub(super) const CALLS: DataSettings = DataSettings {
+    variance_floor: 0.005,
+    // One call gives hundreds of windows its height, and states would be spent on telling such heights apart.
+    domain_floor_factor: 4.0,
+    summit_share: 0.0,
+    trimming: 0.0,
+    least_threshold: -2.0,
+};
 
 /// For data in which any track is coverage or reads.
 pub(super) const SIGNAL: DataSettings = DataSettings {
     // A lower floor spends the states on the ripples of the background.
     variance_floor: 0.025,
+    domain_floor_factor: 1.0,
     // A strong promoter's slopes are higher than a weak one's summit. Grading each against its own summit makes
     // them equally narrow, so that one threshold fits both.
     summit_share: 0.85,
