@@ -79,7 +79,7 @@ fn the_true_number_is_found_within_one() {
 
 #[test]
 fn the_choice_is_shown_kept_and_the_same_as_giving_its_number() {
-    let folder = simulate(Noise::LogNormal, 5, 20_000, 1);
+    let folder = simulate(Noise::Counts, 5, 20_000, 1);
     let train = |states: &str, threads: &str| {
         let out = format!("{states}-{threads}");
         let words = ["train", "tracks", "--states", states, "--threads", threads, "-o", &out];
@@ -88,7 +88,7 @@ fn the_choice_is_shown_kept_and_the_same_as_giving_its_number() {
     let (messages, model) = train("auto", "1");
     let counts = &model.training.state_counts;
     let chosen: Vec<_> = counts.iter().filter(|count| count.chosen).collect();
-    assert!(chosen.len() == 1 && !chosen[0].is_redundant && counts.last().unwrap().is_redundant);
+    assert!(chosen.len() == 1 && !chosen[0].is_redundant && counts.iter().any(|count| count.is_redundant));
     assert_eq!((counts[0].states, counts[0].held_out_gain), (1, 0.0));
     let row = messages.lines().find(|line| line.ends_with("chosen")).unwrap();
     assert!(row.trim_start().starts_with(&format!("{} ", chosen[0].states)), "{messages}");

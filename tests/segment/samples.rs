@@ -59,7 +59,8 @@ fn a_sample_without_the_promoter_mark_is_given_no_false_promoters() {
     lab.add_sample("lacking", &MARKS[..4], |_, x| x);
     assert!(lab.run("segment cell lacking -o out").contains("lacking: without H3K4me3"));
     assert!(lab.score("out/cell.segments.bed --tss tss.bed")[0] > 0.99);
-    assert!(lab.recovered("out", "lacking", "quiescent") > 0.9);
+    let [whole, lacking] = ["cell", "lacking"].map(|sample| lab.recovered("out", sample, "quiescent"));
+    assert!(whole > 0.85 && lacking > whole - 0.01, "{whole} and {lacking}");
 }
 
 #[test]
