@@ -8,6 +8,7 @@ mod class;
 mod marks;
 mod naming;
 mod panel;
+mod vocabulary;
 
 pub use class::{Class, Colour};
 pub use marks::Mark;

@@ -6,22 +6,6 @@ use epiloom_eval::read_state_classes;
 use crate::matching::Match;
 use crate::side::Side;
 
-/// Parts of the names that Roadmap, ENCODE's ChromHMM and Segway, and epiloom use. The first that fits
-/// decides.
-const MNEMONICS: [(Class, &[&str]); 10] = [
-    (Class::NoData, &["no_data", "no-data"]),
-    (Class::Poised, &["pois", "biv", "promp"]),
-    (Class::Flank, &["flank", "flnk", "tssf", "promf", "promu", "promd", "weak_prom", "tsswk"]),
-    (Class::Promoter, &["tss", "prom"]),
-    (Class::Enhancer, &["enh"]),
-    (Class::Insulator, &["insul", "ctcf"]),
-    (Class::Transcribed, &["tx", "transcri", "elon", "gen5", "gen3"]),
-    (Class::Polycomb, &["repr", "polycomb", "facultative"]),
-    // The Broad's "Heterochrom/lo" is the bulk of the genome, where no mark is found.
-    (Class::Quiescent, &["quies", "low", "/lo"]),
-    (Class::Heterochromatin, &["het", "znf", "repet"]),
-];
-
 /// What states are compared as: their class or, where none is known, a state's own name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
@@ -49,18 +33,13 @@ pub fn stated(side: &Side, notes: &mut Vec<String>) -> Vec<Option<Class>> {
     let listed =
         states.iter().map(|state| table.iter().find(|(name, _)| name == state).map(|row| row.1.parse().ok()));
     let classes = listed.collect::<Option<Vec<Option<Class>>>>().unwrap_or_else(|| {
-        let classes: Vec<_> = states.iter().map(|name| from_name(name)).collect();
+        let classes: Vec<_> = states.iter().map(|name| Class::from_state_name(name)).collect();
         if classes.iter().any(Option::is_some) {
             notes.push(format!("the classes of {} were read from its states' names", side.name));
         }
         classes
     });
     classes.into_iter().map(|class| class.filter(|&class| class != Class::Unknown)).collect()
-}
-
-fn from_name(name: &str) -> Option<Class> {
-    let name = name.to_ascii_lowercase();
-    MNEMONICS.iter().find(|(_, parts)| parts.iter().any(|part| name.contains(part))).map(|&(class, _)| class)
 }
 
 /// The group of every state. One with no class keeps its name if the sides share names; otherwise it joins

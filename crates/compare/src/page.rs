@@ -43,7 +43,11 @@ impl Comparison {
         let names = self.states()[side];
         let mut states: Vec<usize> =
             (0..names.len()).filter(|&state| self.overlaps.bases(side, state) > 0).collect();
-        states.sort_by_key(|&state| (self.class_of[side][state], &names[state]));
+        // Of names that differ only in their digits, the shorter has the lower number.
+        let stem = |state: usize| names[state].replace(|c: char| c.is_ascii_digit(), "");
+        states.sort_by_cached_key(|&state| {
+            (self.class_of[side][state], stem(state), names[state].len(), &names[state])
+        });
         states
     }
 
