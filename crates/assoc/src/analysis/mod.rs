@@ -54,6 +54,9 @@ pub fn analyse(options: &Options, progress: &(dyn Fn(&str) + Sync)) -> Result<An
                        the people may be related, give genome-wide genotypes with --relatedness-from";
         warnings.push(warning.into());
     }
+    if study.snps.runs().len() == 1 && traits.iter().any(|result| result.inflation > HIGH_INFLATION) {
+        notes.push("within one region or chromosome, a true effect raises the inflation factor too; only a scan of the genome shows whether relatedness is corrected for".into());
+    }
     traits.iter().for_each(|result| run.caution(result, &mut warnings));
     Ok(Analysis { method: options.method, snps: study.snps, traits, graph, classes, notes, warnings })
 }

@@ -121,7 +121,10 @@ impl Measurements {
         let mut spellings = HashMap::new();
         for category in categories.keys() {
             let bare = category.to_lowercase().replace([' ', '.', '_'], "");
-            if let Some(other) = spellings.insert(bare, category) {
+            // `P1_11` and `P11_1` are two plates.
+            let numbers: Vec<&str> =
+                category.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
+            if let Some(other) = spellings.insert((bare, numbers), category) {
                 let problem = format!(
                     "{name} has both {other:?} and {category:?}; spell them alike, or rename one if they differ"
                 );

@@ -69,7 +69,7 @@ fn a_table_gives_one_result_however_it_was_saved() {
 fn categories_become_indicators() {
     let study = Study::small();
     let words =
-        study.write("words.tsv", table(&study, "site", |i| ["Leeds", "York", "Hull", "NA"][i % 4].into()));
+        study.write("words.tsv", table(&study, "site", |i| ["P11_1", "P1_11", "Hull", "NA"][i % 4].into()));
     let numbers = study
         .write("numbers.tsv", table(&study, "a\tb", |i| ["1\t0", "0\t1", "0\t0", "NA\t0"][i % 4].into()));
     assert_eq!(
