@@ -45,6 +45,9 @@ pub fn percent(share: f64) -> String {
 
 /// A length in the unit that suits it: `600 bp`, `1.2 kb`, `3.04 Gb`.
 pub fn bases(length: f64) -> String {
+    if !length.is_finite() {
+        return brief(length);
+    }
     let larger = [(1e9, "Gb"), (1e6, "Mb"), (1e3, "kb")].into_iter().find(|unit| length.abs() >= unit.0);
     let (size, unit) = larger.unwrap_or((1.0, "bp"));
     format!("{} {unit}", brief(length / size))

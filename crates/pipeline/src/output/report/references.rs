@@ -42,8 +42,9 @@ pub struct Measured {
     in_features: Vec<Vec<f64>>,
     /// By offset from the sites, each row's share of them.
     near_sites: Vec<Vec<f64>>,
-    /// By kind of feature, its narrow-element score outside the training regions.
+    /// By kind of feature, its narrow-element score in the first area that is scored.
     pub narrow: Vec<Option<f64>>,
+    pub narrow_area: Option<Area>,
     accuracy: Vec<Accuracy>,
 }
 
@@ -125,6 +126,7 @@ impl<'a> References<'a> {
         let mut measured =
             Measured { shares: by_row(&|state| background.shares()[state]), ..Measured::default() };
         let areas = self.areas(annotation);
+        measured.narrow_area = Some(areas[0].0);
         for (_, features) in &self.features {
             for set in features.on(genome)? {
                 measured
@@ -164,7 +166,10 @@ impl<'a> References<'a> {
             Some(Region { contig: annotation.genome().find_exact(name)?, start: *start, end: *end })
         });
         let inside = RegionSet::from_regions(placed);
-        vec![(Area::Outside, labelled.subtract(&inside)), (Area::Inside, labelled.intersect(&inside))]
+        let mut areas =
+            vec![(Area::Outside, labelled.subtract(&inside)), (Area::Inside, labelled.intersect(&inside))];
+        areas.retain(|(_, area)| !area.is_empty());
+        areas
     }
 
     pub fn site_results(&self, survey: &Survey) -> Option<SiteResults> {

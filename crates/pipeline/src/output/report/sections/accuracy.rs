@@ -120,8 +120,7 @@ pub fn enrichment(run: &Run<'_>) -> Result<Section> {
             let scores = beds.iter().map(|&kind| Cell::fixed(measured.narrow[kind].unwrap_or(f64::NAN), 3));
             [(&sample.name).into()].into_iter().chain(scores).collect()
         });
-        let area =
-            area_name(if run.kept.training_regions.is_some() { Area::Outside } else { Area::Everywhere });
+        let area = area_name(run.survey.measured[0].narrow_area.unwrap_or(Area::Everywhere));
         section = section
             .with(format!("{area}, the narrow-element score for the windows that each BED file touches:"))
             .with(Table::new(["Sample"].into_iter().chain(beds.iter().map(|&kind| &*kinds[kind].0)), rows));

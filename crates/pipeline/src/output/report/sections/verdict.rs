@@ -17,7 +17,10 @@ const LEAST_CONFIDENCE: f64 = 0.7;
 const LEVEL_BELOW: f64 = 0.02;
 
 pub fn section(run: &Run<'_>) -> Result<Section> {
-    let is_warned = |note: &String| run.kept.track_warnings.contains(note);
+    let training = &run.model.training;
+    let is_warned = |note: &String| {
+        run.kept.track_warnings.contains(note) || training.labels.is_some() && training.notes.contains(note)
+    };
     let notes =
         run.summary.notes.iter().map(|note| Finding::new(if is_warned(note) { Warning } else { Note }, note));
     let mut findings: Vec<Finding> = notes.chain(tracks::findings(run)).chain(checks(run)).collect();
