@@ -33,5 +33,13 @@ fn the_empty_rest_of_a_genome_does_not_change_how_its_reads_are_judged() {
 fn a_library_too_thin_for_weak_peaks_is_called_out() {
     let lab = Lab::new();
     lab.add_reads("thin", 0.03);
-    assert!(lab.run("segment thin -o out").contains("CTCF has so few reads"));
+    assert!(lab.run("segment thin -o out").contains("so few reads"));
+}
+
+#[test]
+fn domains_with_no_background_are_found_whole() {
+    let lab = Lab::new();
+    lab.add_reads_with("clean", 0.01, [3000.0, 150.0, 150.0, 1000.0, 3000.0]);
+    lab.run("segment clean -o out");
+    assert!(lab.recovered("out", "clean", "polycomb") > 0.85);
 }

@@ -77,8 +77,13 @@ impl Lab {
 
     /// Writes reads of the planted states, `depth` to a window of background. A domain has only four times as many.
     pub fn add_reads(&self, name: &str, depth: f32) {
+        self.add_reads_with(name, depth, [30.0, 3.0, 3.0, 10.0, 30.0]);
+    }
+
+    /// As `add_reads`, with each mark's enrichment over the background.
+    pub fn add_reads_with(&self, name: &str, depth: f32, enrichments: [f32; 5]) {
         let (states, mut rng) = (planted(), Xoshiro256PlusPlus::seed_from_u64(1));
-        for ((column, mark), enrichment) in MARKS.iter().enumerate().zip([30.0, 3.0, 3.0, 10.0, 30.0]) {
+        for ((column, mark), enrichment) in MARKS.iter().enumerate().zip(enrichments) {
             let mut text = String::new();
             for (t, &state) in
                 states.iter().enumerate().filter(|(t, _)| (1..WINDOWS - 1).contains(&(t % WINDOWS)))

@@ -143,11 +143,6 @@ impl Dataset {
                         let effect = if track.trusted { "it counts as missing" } else { "it names no state" };
                         notes.push(format!("{sample}: {name} has no more structure than noise, so {effect}"));
                     }
-                    Some(quality) if quality.is_shallow(self.store.layout().window()) => {
-                        notes.push(format!(
-                            "{sample}: {name} has so few reads that only its strongest peaks will be found"
-                        ));
-                    }
                     Some(quality) if let Some(fold) = quality.times_weaker(best) => {
                         notes.push(format!(
                             "{sample}: {name} is {fold:.0} times weaker than in the best sample"

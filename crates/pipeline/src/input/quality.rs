@@ -14,10 +14,7 @@ const SAMPLED_WINDOWS: usize = 250_000;
 const BLOCK: usize = 512;
 /// Neighbouring windows of a real experiment are more alike than this.
 const LEAST_AUTOCORRELATION: f32 = 0.08;
-const FRAGMENT: u32 = 200;
-const PAST_A_FRAGMENT: u32 = 2 * FRAGMENT;
-/// About three million reads of background on a human genome.
-const LEAST_READS_A_BASE: f32 = 0.001;
+const PAST_A_FRAGMENT: u32 = 400;
 /// Narrow peaks are as scattered as stray reads, but touch no more than this share of the windows.
 const MOST_COVERED_BY_PEAKS: f32 = 0.04;
 /// Keeping the strong signal within this many linear ranges keeps the ripples of a very low background, as in
@@ -41,7 +38,7 @@ pub struct TrackQuality {
     pub covered: f32,
     /// The median size of the values that are not zero.
     pub unit: f32,
-    /// The median; of the values that are not zero, if those are mostly stray reads.
+    /// The median, or that of the stray reads if it is higher.
     pub background: f32,
     /// A strong signal: the top 0.5% of the windows, or the top tenth of those that are not zero if that is higher.
     pub strong: f32,
@@ -122,13 +119,6 @@ impl TrackQuality {
         smoothing::is_broad(&self.track, self.kind)
     }
 
-    /// Whether a track of reads is too thin to show any but its strongest peaks, in windows of this width.
-    pub(crate) fn is_shallow(&self, window: u32) -> bool {
-        // Reads that fall at random miss a window with the probability exp(-those that touch it on average).
-        let reads_a_base = -(1.0 - self.covered).ln() / (window + FRAGMENT) as f32;
-        self.kind == TrackKind::Reads && reads_a_base < LEAST_READS_A_BASE
-    }
-
     fn of(track: String, kind: TrackKind, mut values: Vec<f32>, window: u32) -> Self {
         let n_nonzero = values.iter().filter(|&&x| x != 0.0).count();
         let covered = n_nonzero as f32 / values.len().max(1) as f32;
@@ -174,20 +164,22 @@ impl Levels {
         let mut all = values.to_vec();
         let strong = quantile(&mut all, 0.995).max(quantile(&mut nonzero, 0.9));
         // In a shallow library the median is zero, and measured from there every stray read would be a peak.
-        let has_strays = kind == TrackKind::Reads || kind == TrackKind::Coverage && is_speckled(values, lag);
-        let background = quantile(if has_strays { &mut nonzero } else { &mut all }, 0.5);
+        let covered = nonzero.len() as f32 / all.len() as f32;
+        let strays = (covered_by_chance(values, lag) / covered).min(1.0);
+        let is_speckled = kind == TrackKind::Coverage && covered > MOST_COVERED_BY_PEAKS && strays > 0.5;
+        let mut background = quantile(&mut all, 0.5);
+        if kind == TrackKind::Reads || is_speckled {
+            background = background.max(quantile(&mut nonzero, f64::from(strays) / 2.0));
+        }
         nonzero.iter_mut().for_each(|x| *x = x.abs());
         Self { unit: quantile(&mut nonzero, 0.5), background, strong }
     }
 }
 
-/// Whether most values that are not zero are scattered as stray reads are, and not gathered in called regions.
-fn is_speckled(values: &[f32], lag: usize) -> bool {
-    let share = |count: usize, of: usize| count as f32 / of as f32;
-    let covered = share(values.iter().filter(|&&x| x != 0.0).count(), values.len());
+/// The share of the windows that stray reads touch: that of those `lag` past an empty one, which a peak seldom is.
+fn covered_by_chance(values: &[f32], lag: usize) -> f32 {
     let past_zeros = || values.iter().zip(values.iter().skip(lag)).filter(|(x, _)| **x == 0.0);
-    let by_chance = share(past_zeros().filter(|(_, later)| **later != 0.0).count(), past_zeros().count());
-    covered > MOST_COVERED_BY_PEAKS && by_chance > covered / 2.0
+    past_zeros().filter(|(_, later)| **later != 0.0).count() as f32 / past_zeros().count().max(1) as f32
 }
 
 fn quantile(values: &mut [f32], share: f64) -> f32 {

@@ -53,7 +53,11 @@ fn gated(context: &Context<'_>, record: &mut TrainingRecord) -> Result<Option<Se
         least_threshold: context.settings.least_threshold,
         trimming: context.settings.trimming,
         mean_length: (promoter_bases / context.window as f64).max(1.5),
-        network: recipe::network(context.options, context.data.n_windows().div_ceil(pooling)),
+        network: recipe::network(
+            context.options,
+            context.data.n_windows().div_ceil(pooling),
+            context.data.n_tracks(),
+        ),
     };
     let (targets, progress) = (targets::of_windows(context, &weights)?, context.progress);
     progress.stage("Training the network", Some(options.network.training.max_epochs as u64));

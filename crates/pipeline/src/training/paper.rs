@@ -82,7 +82,7 @@ pub(super) fn hybrid(context: &Context<'_>, record: &mut TrainingRecord) -> Resu
             target_weight,
             decoding_weight: HYBRID_WEIGHT,
             rounds: overrides.rounds.unwrap_or(1),
-            network: recipe::network(context.options, context.data.n_windows()),
+            network: recipe::network(context.options, context.data.n_windows(), context.data.n_tracks()),
         };
         context.progress.stage(&format!("Training the network at w_l {target_weight}"), None);
         let (hybrid, curves) =

@@ -10,6 +10,10 @@ use crate::{Error, Method, Overrides, Recipe, Result, TrainOptions};
 const MAX_COMPONENTS: usize = 64;
 /// The windows that the default network sees in all its epochs together.
 const EXAMPLES_SEEN: usize = 600_000;
+/// A network with many inputs needs more passes to tell promoters from enhancers: one for each so many tracks, as
+/// long as it then sees no more windows than this.
+const TRACKS_AN_EPOCH: usize = 6;
+const MOST_EXAMPLES_SEEN: usize = 1_500_000;
 
 /// The default recipe's settings that depend on the kind of data.
 pub(super) struct DataSettings {
@@ -72,7 +76,7 @@ pub(super) fn check(options: &TrainOptions) -> Result<()> {
     } else if options.recipe == Recipe::Default && of_paper {
         "the kind of targets and the rounds belong to the recipe `paper`".to_owned()
     } else {
-        let network = network(options, 1);
+        let network = network(options, 1, 1);
         network.shape(1, 1).check()?;
         return Ok(network.training.check()?);
     };
@@ -114,18 +118,19 @@ pub(super) fn fit_options(
 }
 
 /// The network for a training set of `n_windows`.
-pub(super) fn network(options: &TrainOptions, n_windows: usize) -> NetworkOptions {
+pub(super) fn network(options: &TrainOptions, n_windows: usize, n_tracks: usize) -> NetworkOptions {
     let o = &options.overrides;
     let (radius, hidden, validation, recipe) = match options.recipe {
         Recipe::Paper => (5, 3000, 20_000.0 / 149_781.0, Descent::PAPER),
         Recipe::Default => {
+            let for_width = (n_tracks / TRACKS_AN_EPOCH).min(MOST_EXAMPLES_SEEN.div_ceil(n_windows));
             let descent = Descent {
                 optimiser: Optimiser::Adam,
                 rate: 0.005,
                 batch: 256,
                 input_dropout: 0.25,
                 hidden_dropout: 0.2,
-                max_epochs: EXAMPLES_SEEN.div_ceil(n_windows).clamp(2, 200),
+                max_epochs: EXAMPLES_SEEN.div_ceil(n_windows).max(for_width).clamp(2, 200),
                 // So few promoters are held out that their loss would pick an epoch at random.
                 patience: None,
             };

@@ -10,6 +10,8 @@ const MIN_OVERLAP_OF_READS: f64 = 0.05;
 const SHORT_READS: std::ops::RangeInclusive<f64> = 20.0..=76.0;
 /// Above this many reads per base, many share a position by chance, and dropping those would flatten peaks.
 const MAX_DENSITY_TO_DEDUPLICATE: f64 = 0.1;
+/// Below this many reads a base, three million on a human genome, weak peaks are lost.
+const LEAST_DENSITY: f64 = 0.001;
 
 /// The part that a source plays in the design.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -203,7 +205,9 @@ impl Source {
             fragment_bases: bases / reads.max(1.0),
             span: all.span,
         };
-        let caveat = if drop_duplicates {
+        let caveat = if reads < LEAST_DENSITY * nuclear.span as f64 {
+            "; with so few reads, only the strongest peaks can be told from chance"
+        } else if drop_duplicates {
             ""
         } else {
             "; at this depth reads coincide by chance, so only marked duplicates are dropped"
