@@ -43,3 +43,13 @@ fn domains_with_no_background_are_found_whole() {
     lab.run("segment clean -o out");
     assert!(lab.recovered("out", "clean", "polycomb") > 0.85);
 }
+
+#[test]
+fn the_swell_of_a_broad_mark_with_no_enrichment_is_no_domain() {
+    let (lab, window) = (Lab::new(), std::cell::Cell::new(0.0f32));
+    lab.add_sample("cell", &["H3K27me3"], |_, _| {
+        1.0 + 0.15 * (window.replace(window.get() + 1.0) / 20.0).sin()
+    });
+    lab.run("segment cell -o out");
+    assert!(!lab.classes("out", "cell").contains(&"polycomb".into()));
+}

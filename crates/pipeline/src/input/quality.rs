@@ -22,6 +22,8 @@ const MOST_COVERED_BY_PEAKS: f32 = 0.04;
 const LARGEST_RANGE: f32 = 15.0;
 /// A signal whose strong windows stand less than this above its background shows little enrichment.
 const LEAST_CONTRAST: f32 = 2.0;
+/// So does a broad mark whose averaged signal stays below this many times its background.
+const LEAST_BROAD_FOLD: f32 = 2.5;
 /// In wider windows a real peak may fit in one, so low autocorrelation shows nothing.
 const WIDEST_JUDGED_WINDOW: u32 = 500;
 /// A track whose signal stands this many times less above its background than in the best sample is called out.
@@ -108,7 +110,7 @@ impl TrackQuality {
     /// Whether its strongest windows stand little above its background. Calls and peaks have none to stand above.
     pub(crate) fn is_flat(&self) -> bool {
         let is_low = if self.is_broad() {
-            self.strong < LEAST_CONTRAST * self.background
+            self.strong < LEAST_BROAD_FOLD * self.background
         } else {
             self.contrast() < LEAST_CONTRAST
         };

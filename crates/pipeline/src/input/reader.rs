@@ -12,6 +12,9 @@ use crate::{Result, TrackQuality};
 
 /// Rows whose values fill whole vectors, whatever the number of tracks.
 const TILE: usize = 16;
+/// A broad mark's activity is 1 at no less than this many times its background. Otherwise the slow swell of a
+/// track with no enrichment would be stretched into domains.
+const LEAST_DOMAIN_FOLD: f32 = 6.0;
 /// An artefact may reach this activity, where a strong signal is 1.
 const MOST_ACTIVITY: f32 = 1.5;
 
@@ -45,7 +48,9 @@ impl<'a> SampleReader<'a> {
             (_, Transform::Arcsinh) => [1.0, 0.0, 1.0, f32::MIN, f32::MAX],
             (Some((_, quality)), Transform::Activity) => {
                 let gain = 1.0 / linear_range(quality.unit, quality.strong);
-                let (low, high) = ((quality.background * gain).asinh(), (quality.strong * gain).asinh());
+                let least = if is_broad(column) { LEAST_DOMAIN_FOLD * quality.background } else { f32::MIN };
+                let (low, high) =
+                    ((quality.background * gain).asinh(), (quality.strong.max(least) * gain).asinh());
                 let stretch = if high > low { 1.0 / (high - low) } else { 1.0 };
                 // A broad mark is cut only after its averaging, or its noise would add up to a domain.
                 let limits = if is_broad(column) { f32::MIN..f32::MAX } else { 0.0..MOST_ACTIVITY };
