@@ -51,7 +51,7 @@ pub fn test(cohort: &Cohort, values: &[f64]) -> Result<Vec<Test>> {
     }
 }
 
-/// As [`test`], in a small part of the time, given the tests of [`test_unrelated`]. P-values above 0.01 are
+/// As [`test()`], in a small part of the time, given the tests of [`test_unrelated`]. P-values above 0.01 are
 /// approximate.
 pub fn screen(cohort: &Cohort, values: &[f64], unrelated: Vec<Test>) -> Result<Vec<Test>> {
     let Some(spectrum) = &cohort.spectrum else { return Ok(unrelated) };
