@@ -27,7 +27,7 @@ pub fn name(given: Option<&str>, reaches: &[Contig]) -> Result<String> {
 /// The length of each chromosome: from `sizes` or else the assembly, but never short of its segments.
 pub fn lengths(assembly: &str, sizes: Option<&Path>, reaches: &[Contig]) -> Result<HashMap<String, u32>> {
     let genome = sizes.map(Genome::from_file_or_assembly).transpose()?.or_else(|| Genome::assembly(assembly));
-    let length = |own: &Contig| match genome.as_ref().and_then(|genome| length_in(genome, own)) {
+    let length = |own: &Contig| match genome.as_ref().and_then(|genome| genome.length_of(&own.name)) {
         Some(length) if own.length > length + END_SLACK => Err(Error::Invalid(format!(
             "the segments of {} reach {}, but it has only {length} bases in {}; is that the right assembly?",
             own.name,
@@ -37,8 +37,4 @@ pub fn lengths(assembly: &str, sizes: Option<&Path>, reaches: &[Contig]) -> Resu
         length => Ok((own.name.clone(), length.unwrap_or(0).max(own.length).min(u32::MAX.into()) as u32)),
     };
     reaches.iter().map(length).collect()
-}
-
-fn length_in(genome: &Genome, contig: &Contig) -> Option<u64> {
-    genome.find(&contig.name).map(|index| genome.contigs()[index].length)
 }

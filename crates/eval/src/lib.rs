@@ -12,6 +12,7 @@ pub use evaluation::{Evaluation, Options, PeakScore, Selection, SetScore, evalua
 pub use inputs::annotation::{Annotation, AnnotationBuilder, MAX_STATES, Segment};
 pub use inputs::area::{read_regions, scored_area};
 pub use inputs::features::Features;
+pub use inputs::names::Names;
 pub use inputs::sites::{DEFAULT_MIN_COUNT, Site, Sites};
 pub use inputs::state_classes::read as read_state_classes;
 pub use measures::agreement::Agreement;

@@ -1,10 +1,10 @@
 //! The readers: genotypes, tables of people, maps, annotations and trait graphs.
 
+mod alleles;
 mod classes;
 mod genetic_map;
 mod graph;
 mod measurements;
-mod names;
 mod plink;
 mod table;
 mod vcf;

@@ -5,9 +5,10 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use epiloom_eval::Names;
 use epiloom_windowing::{Line, LineReader};
 
-use super::names::{Alleles, Chromosomes};
+use super::alleles::Alleles;
 use super::table;
 use crate::{Error, Genotypes, Panel, Person, Result, Snp, Snps};
 
@@ -75,7 +76,7 @@ fn read_fam(path: &Path) -> Result<Vec<Person>> {
 
 fn read_bim(path: &Path) -> Result<Snps> {
     let mut lines = LineReader::open(path)?;
-    let (mut chromosomes, mut alleles, mut list) = (Chromosomes::default(), Alleles::default(), Vec::new());
+    let (mut chromosomes, mut alleles, mut list) = (Names::default(), Alleles::default(), Vec::new());
     while let Some(line) = lines.next_raw_line()? {
         let Some([chromosome, name, centimorgans, position, a1, a2]) =
             six_columns(&line, "chromosome, SNP, cM, position, A1, A2")?
@@ -96,7 +97,7 @@ fn read_bim(path: &Path) -> Result<Snps> {
     if list.is_empty() {
         Err(Error::file(path, "it lists no SNP"))
     } else {
-        Ok(Snps { chromosomes: chromosomes.names, list })
+        Ok(Snps { chromosomes: chromosomes.into_vec(), list })
     }
 }
 

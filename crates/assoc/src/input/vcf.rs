@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use epiloom_eval::Names;
 use epiloom_windowing::{Line, LineReader};
 
-use super::names::{Alleles, Chromosomes};
+use super::alleles::Alleles;
 use crate::{Error, Genotypes, Panel, Person, Result, Snp, Snps};
 
 /// The columns before the first sample's.
@@ -19,7 +20,7 @@ const UNCALLED: u8 = u8::MAX;
 pub fn read_vcf(path: &Path) -> Result<Panel> {
     let mut lines = LineReader::open(path)?;
     let people = read_header(&mut lines)?;
-    let (mut chromosomes, mut alleles, mut list) = (Chromosomes::default(), Alleles::default(), Vec::new());
+    let (mut chromosomes, mut alleles, mut list) = (Names::default(), Alleles::default(), Vec::new());
     let mut genotypes = Genotypes::new(people.len());
     let (mut calls, mut counts) = (Vec::new(), Vec::new());
     while let Some(line) = lines.next_line()? {
@@ -66,7 +67,7 @@ pub fn read_vcf(path: &Path) -> Result<Panel> {
     if list.is_empty() {
         return Err(Error::file(path, "it holds no variant"));
     }
-    Ok(Panel { people, snps: Snps { chromosomes: chromosomes.names, list }, genotypes }.sorted())
+    Ok(Panel { people, snps: Snps { chromosomes: chromosomes.into_vec(), list }, genotypes }.sorted())
 }
 
 fn read_header(lines: &mut LineReader) -> Result<Vec<Person>> {

@@ -4,6 +4,6 @@ pub mod annotation;
 pub mod area;
 pub mod features;
 mod gene_models;
-mod names;
+pub mod names;
 pub mod sites;
 pub mod state_classes;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
+/// The distinct names of a file, such as its chromosomes, numbered from 0.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     names: Vec<String>,
@@ -25,6 +26,7 @@ impl Names {
         self.latest
     }
 
+    /// The names, by number.
     pub fn into_vec(self) -> Vec<String> {
         self.names
     }

@@ -165,13 +165,14 @@ impl Levels {
         }
         let mut all = values.to_vec();
         let strong = quantile(&mut all, 0.995).max(quantile(&mut nonzero, 0.9));
-        // In a shallow library the median is zero, and measured from there every stray read would be a peak.
-        let covered = nonzero.len() as f32 / all.len() as f32;
-        let strays = (covered_by_chance(values, lag) / covered).min(1.0);
-        let is_speckled = kind == TrackKind::Coverage && covered > MOST_COVERED_BY_PEAKS && strays > 0.5;
         let mut background = quantile(&mut all, 0.5);
-        if kind == TrackKind::Reads || is_speckled {
-            background = background.max(quantile(&mut nonzero, f64::from(strays) / 2.0));
+        // In a shallow library the median is zero, and measured from there every stray read would be a peak.
+        if kind.is_signal() {
+            let covered = nonzero.len() as f32 / all.len() as f32;
+            let strays = (covered_by_chance(values, lag) / covered).min(1.0);
+            if kind == TrackKind::Reads || covered > MOST_COVERED_BY_PEAKS && strays > 0.5 {
+                background = background.max(quantile(&mut nonzero, f64::from(strays) / 2.0));
+            }
         }
         nonzero.iter_mut().for_each(|x| *x = x.abs());
         Self { unit: quantile(&mut nonzero, 0.5), background, strong }

@@ -105,8 +105,7 @@ impl Genome {
     /// ends there could reach.
     pub fn likely_assembly(contigs: &[Contig]) -> Option<&'static str> {
         let fits = |(_, genome): &(&str, Self)| {
-            let length_of =
-                |own: &Contig| Some((own.length, genome.contigs()[genome.find(&own.name)?].length));
+            let length_of = |own: &Contig| Some((own.length, genome.length_of(&own.name)?));
             let lengths: Vec<(u64, u64)> = contigs.iter().filter_map(length_of).collect();
             let all_end = lengths.iter().all(|(own, known)| own.abs_diff(*known) <= END_SLACK);
             let nearly_end = lengths.iter().filter(|&&(own, known)| own >= known - known / 200).count();

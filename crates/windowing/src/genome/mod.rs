@@ -87,6 +87,11 @@ impl Genome {
         self.names.find(name)
     }
 
+    /// The length of the contig that [`find`](Self::find) finds.
+    pub fn length_of(&self, name: &str) -> Option<u64> {
+        self.find(name).map(|index| self.contigs()[index].length)
+    }
+
     /// The index of the contig with exactly this name.
     pub fn find_exact(&self, name: &str) -> Option<usize> {
         self.names.find_exact(name)
