@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use epiloom_simd::{kernel, ln, vectors_mut};
+use epiloom_simd::{kernel, ln_each, vectors_mut};
 use serde::{Deserialize, Serialize};
 
 /// Whole vectors on every instruction set.
@@ -51,47 +51,48 @@ impl Rings {
 pub struct Contexts {
     n_values: usize,
     logarithmic: bool,
-    /// From left to right: the logarithm of each ring's width, and its first row for the first window.
-    rings: Vec<(usize, usize)>,
-    /// By that logarithm, the sum that starts at each row.
-    sums: Vec<Vec<f32>>,
+    /// From left to right and then back: where each ring's sums begin, and what they are multiplied by.
+    rings: Vec<(usize, f32)>,
+    /// For each power of two, the sum of so many rows that starts at each row.
+    sums: Vec<f32>,
 }
 
 impl Contexts {
     /// Prepares the contexts of `windows` in the row-major sequence `rows`.
     pub fn fill(&mut self, rings: &Rings, rows: &[f32], n_values: usize, windows: Range<usize>) {
         (self.n_values, self.logarithmic) = (n_values, rings.logarithmic);
+        let (d, n, reach) = (n_values, rows.len() / n_values, rings.reach());
+        let (length, mut start) = ((windows.len() + 2 * reach) * d, 0);
         self.rings.clear();
-        let mut start = 0;
-        for width in rings.widths.iter().rev().chain(&[1]).chain(&rings.widths) {
-            self.rings.push((width.ilog2() as usize, start));
+        for &width in rings.widths.iter().rev().chain(&[1]).chain(&rings.widths) {
+            let share = if rings.logarithmic { 0.5 } else { 1.0 } / width as f32;
+            self.rings.push((width.ilog2() as usize * length + start * d, share));
             start += width;
         }
-        self.sums.resize_with(self.rings.iter().map(|ring| ring.0 + 1).max().unwrap_or(1), Vec::new);
+        let n_rings = self.rings.len();
+        self.rings.extend_from_within(..);
+        self.rings[n_rings..].reverse();
 
-        let (d, n, reach, values) = (n_values, rows.len() / n_values, rings.reach(), &mut self.sums[0]);
-        let mirrored = |shifted: usize| {
-            let t = (shifted as isize - reach as isize).rem_euclid(2 * n as isize) as usize;
-            &rows[t.min(2 * n - 1 - t) * d..][..d]
-        };
+        let n_levels = 1 + rings.widths.iter().max().map_or(0, |widest| widest.ilog2() as usize);
+        self.sums.resize(self.sums.len().max(n_levels * length + GROUP), 0.0);
         let (first, end) = (windows.start.saturating_sub(reach), (windows.end + reach).min(n));
-        values.clear();
-        (windows.start..first + reach).for_each(|t| values.extend_from_slice(mirrored(t)));
-        values.extend_from_slice(&rows[first * d..end * d]);
-        (end + reach..windows.end + 2 * reach).for_each(|t| values.extend_from_slice(mirrored(t)));
-        values.extend([0.0; GROUP]);
+        let place = |shifted: usize| (shifted - windows.start) * d;
+        self.sums[place(first + reach)..place(end + reach)].copy_from_slice(&rows[first * d..end * d]);
+        for shifted in (windows.start..first + reach).chain(end + reach..windows.end + 2 * reach) {
+            let t = (shifted as isize - reach as isize).rem_euclid(2 * n as isize) as usize;
+            self.sums[place(shifted)..][..d].copy_from_slice(&rows[t.min(2 * n - 1 - t) * d..][..d]);
+        }
         // Each sum is made of two halves, so it does not depend on where the windows begin, as a running sum would.
-        for level in 1..self.sums.len() {
-            let (halves, doubled) = self.sums.split_at_mut(level);
-            doubled[0].resize(halves[level - 1].len(), 0.0);
-            add_shifted(&halves[level - 1], d << (level - 1), &mut doubled[0]);
+        for level in 1..n_levels {
+            let (halves, doubled) = self.sums[(level - 1) * length..].split_at_mut(length);
+            add_shifted(halves, d << (level - 1), doubled);
         }
     }
 
     /// Replaces `inputs` with those of some prepared windows, row-major. A genome has no direction, so each comes with
     /// whether it is reversed.
     pub fn gather(&self, windows: &[(usize, bool)], inputs: &mut Vec<f32>) {
-        let len = windows.len() * self.rings.len() * self.n_values;
+        let len = windows.len() * self.rings.len() / 2 * self.n_values;
         inputs.resize((len + GROUP).next_multiple_of(LANES), 0.0);
         gather_means(self, windows, inputs);
         inputs.truncate(len);
@@ -108,20 +109,16 @@ kernel! {
 
 kernel! {
     fn gather_means<S>(simd, contexts: &Contexts, windows: &[(usize, bool)], inputs: &mut [f32]) {
-        let (d, n_rings) = (contexts.n_values, contexts.rings.len());
-        let mut rings = Vec::with_capacity(2 * n_rings);
-        for &(level, first) in contexts.rings.iter().chain(contexts.rings.iter().rev()) {
-            rings.push((&contexts.sums[level][first * d..], 0.5f32.powi(level as i32)));
-        }
-        let (groups, mut at) = (d.div_ceil(GROUP), 0);
+        let (d, n_rings) = (contexts.n_values, contexts.rings.len() / 2);
+        let (whole, offset, mut at) = (d.next_multiple_of(GROUP), if contexts.logarithmic { 0.5 } else { 0.0 }, 0);
         for &(t, reversed) in windows {
-            for &(sums, share) in &rings[usize::from(reversed) * n_rings..][..n_rings] {
+            for &(first, share) in &contexts.rings[usize::from(reversed) * n_rings..][..n_rings] {
                 // A whole group runs over into the next ring's place, which is written later.
-                let (sums, out) = (&sums[t * d..][..groups * GROUP], &mut inputs[at..][..groups * GROUP]);
+                let (sums, out) = (&contexts.sums[first + t * d..][..whole], &mut inputs[at..][..whole]);
                 for (out, sums) in out.as_chunks_mut::<GROUP>().0.iter_mut().zip(sums.as_chunks::<GROUP>().0) {
                     let mut means = *sums;
                     for mean in &mut means {
-                        *mean *= share;
+                        *mean = *mean * share + offset;
                     }
                     *out = means;
                     // Otherwise the compiler vectorises across the groups, of which there are one or two.
@@ -131,10 +128,7 @@ kernel! {
             }
         }
         if contexts.logarithmic {
-            let half = simd.splat_f32s(0.5);
-            for mean in vectors_mut::<S>(inputs) {
-                *mean = ln(simd, simd.mul_add_e_f32s(*mean, half, half));
-            }
+            ln_each(simd, vectors_mut::<S>(inputs));
         }
     }
 }

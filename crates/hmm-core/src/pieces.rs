@@ -5,11 +5,10 @@
 //! at their seam, and where they disagree they are decoded again with wider margins.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::{Matrix, State};
+use crate::{Matrix, Pool, State};
 
 /// Pieces in flight for each thread: enough that threads seldom wait for the slowest.
 const PIECES_PER_THREAD: usize = 16;
@@ -55,7 +54,7 @@ impl Piece {
     }
 
     /// The rows on either side of the piece's start, and of its end.
-    fn seam_rows(&self) -> [Range<usize>; 2] {
+    pub fn seam_rows(&self) -> [Range<usize>; 2] {
         let own = self.own_rows();
         [own.start, own.end].map(|cut| cut.saturating_sub(1)..(cut + 1).min(self.context.len()))
     }
@@ -87,27 +86,6 @@ impl Seam {
     }
 }
 
-/// Working memory that outlives rayon's short jobs: at most one value for each thread.
-struct Pool<W, F> {
-    idle: Mutex<Vec<W>>,
-    new: F,
-}
-
-impl<W, F: Fn() -> W> Pool<W, F> {
-    fn new(new: F) -> Self {
-        Self { idle: Mutex::new(Vec::new()), new }
-    }
-
-    fn lend<T>(&self, job: impl FnOnce(&mut W) -> T) -> T {
-        let idle = || self.idle.lock().expect("no job runs under the lock");
-        let spare = idle().pop();
-        let mut worker = spare.unwrap_or_else(&self.new);
-        let result = job(&mut worker);
-        idle().push(worker);
-        result
-    }
-}
-
 /// Decodes `chains` in parallel pieces, and gives each piece's result to `emit` in order.
 ///
 /// `decode` scores and decodes `piece.context` with the working memory from `new_worker`, and returns the result
@@ -120,9 +98,10 @@ pub fn in_pieces<W: Send, T: Send, E: Send>(
     mut emit: impl FnMut(&Piece, T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
     let (length, margin) = (cutting.length.max(1), cutting.margin.max(1));
-    let pool = Pool::new(new_worker);
-    let run =
-        |piece: Piece| pool.lend(|worker| decode(worker, &piece)).map(|(value, seam)| (piece, value, seam));
+    let pool = Pool::default();
+    let run = |piece: Piece| {
+        pool.lend(&new_worker, |worker| decode(worker, &piece)).map(|(value, seam)| (piece, value, seam))
+    };
     let widened = |piece: &Piece, margin: usize| {
         run(Piece::with_margin(piece.chain, &chains[piece.chain], piece.windows.clone(), margin))
     };
@@ -183,14 +162,14 @@ pub fn sum_in_order<I: Sync, W: Send, T: Send, E: Send>(
     map: impl Fn(&mut W, &I) -> Result<T, E> + Sync,
     mut add: impl FnMut(T),
 ) -> Result<(), E> {
-    let pool = Pool { idle: Mutex::new(std::mem::take(workers)), new: new_worker };
+    let pool = Pool::of(std::mem::take(workers));
     for wave in items.chunks(4 * PIECES_PER_THREAD * rayon::current_num_threads()) {
         let results: Vec<_> =
-            wave.par_iter().with_max_len(1).map(|item| pool.lend(|w| map(w, item))).collect();
+            wave.par_iter().with_max_len(1).map(|item| pool.lend(&new_worker, |w| map(w, item))).collect();
         for result in results {
             add(result?);
         }
     }
-    *workers = pool.idle.into_inner().expect("no job runs under the lock");
+    *workers = pool.into_workers();
     Ok(())
 }

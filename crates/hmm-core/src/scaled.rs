@@ -5,7 +5,7 @@
 //! could have added. If that bound is not negligible, the kernel says so and gives no answer.
 
 use epiloom_simd::{
-    ColumnMask, Matrix, Simd, SumProduct, exp, kernel, product, row_product, vectors, vectors_mut,
+    ColumnMask, Matrix, Simd, SumProduct, exp_each, kernel, product, row_product, vectors, vectors_mut,
 };
 
 use crate::{Scores, TransitionCounts, Transitions};
@@ -35,6 +35,8 @@ pub(crate) struct Memory {
     likelihoods: Matrix,
     /// What normalises each row of forward probabilities.
     scales: Vec<f32>,
+    /// The backward pass's own, which a short chain would take longer to allocate than to use.
+    backward: [Matrix; 4],
 }
 
 impl Smoother {
@@ -101,12 +103,12 @@ fn exponentiate_rows<S: Simd, const W: usize>(
 ) -> f64 {
     let (width, mask) = (width::<S, W>(out), ColumnMask::of(simd, out));
     let mut taken_out = 0.0;
-    for (t, out) in vectors_mut::<S>(out.padded_mut()).chunks_exact_mut(width).enumerate() {
-        let row = vectors::<S>(scores.padded_row(t, width * S::F32_LANES));
-        taken_out += f64::from(mask.relative_to_max(simd, row, weight, out));
-        for v in out {
-            *v = exp(simd, *v);
+    for (i, rows) in vectors_mut::<S>(out.padded_mut()).chunks_mut(STRETCH * width).enumerate() {
+        for (t, out) in (i * STRETCH..).zip(rows.chunks_exact_mut(width)) {
+            let row = vectors::<S>(scores.padded_row(t, width * S::F32_LANES));
+            taken_out += f64::from(mask.relative_to_max(simd, row, weight, out));
         }
+        exp_each(simd, rows);
     }
     taken_out * f64::from(weight)
 }
@@ -120,7 +122,7 @@ kernel! {
 
 #[inline(always)]
 fn forward_rows<S: Simd, const W: usize>(simd: S, smoother: &mut Smoother) -> f64 {
-    let Memory { posteriors, likelihoods, scales } = &mut smoother.memory;
+    let Memory { posteriors, likelihoods, scales, .. } = &mut smoother.memory;
     let width = width::<S, W>(&smoother.steps);
     let rows = posteriors.padded_mut().chunks_exact_mut(width * S::F32_LANES);
     let likelihoods = vectors::<S>(likelihoods.padded()).chunks_exact(width);
@@ -163,13 +165,18 @@ fn backward_rows<S: Simd, const W: usize>(
     smoother: &mut Smoother,
     mut counts: Option<&mut TransitionCounts>,
 ) -> f32 {
-    let Memory { posteriors, likelihoods, scales } = &mut smoother.memory;
+    let Memory { posteriors, likelihoods, scales, backward } = &mut smoother.memory;
     let (n, width) = (smoother.steps.rows(), width::<S, W>(&smoother.steps));
-    let mut beta = Matrix::from_fn(1, n, |_, _| 1.0);
+    // For each window of a stretch, `filtered` has the normalised forward row, and `onward` what the next window
+    // multiplies it by.
+    let [beta, filtered, onward, pairs] = backward;
+    for (matrix, rows) in [(&mut *beta, 1), (filtered, STRETCH), (onward, STRETCH), (pairs, n)] {
+        matrix.reshape(rows, n);
+    }
+    let (ones, padding) = beta.padded_mut().split_at_mut(n);
+    ones.fill(1.0);
+    padding.fill(0.0);
     let beta = &mut vectors_mut::<S>(beta.padded_mut())[..width];
-    // For each window of a stretch: the normalised forward row, and what the next window multiplies it by.
-    let (mut filtered, mut onward) = (Matrix::zeros(STRETCH, n), Matrix::zeros(STRETCH, n));
-    let mut pairs = Matrix::zeros(n, n);
     let mut leverage = simd.splat_f32s(0.0);
     let n_windows = scales.len();
     let likelihoods = vectors::<S>(likelihoods.padded());

@@ -139,9 +139,21 @@ impl<'a> Labeller<'a> {
         first_window: usize,
         counts: Option<&mut TransitionCounts>,
     ) -> Result<Labelled<'w>, Error> {
+        self.label_for(worker, (rows, first_window), std::slice::from_ref(&(0..usize::MAX)), counts)
+    }
+
+    /// As [`label`](Self::label), for a caller who reads only the `wanted` rows of the posteriors. The others may hold
+    /// anything.
+    pub fn label_for<'w>(
+        &self,
+        worker: &'w mut Worker,
+        (rows, first_window): (&[f32], usize),
+        wanted: &[Range<usize>],
+        counts: Option<&mut TransitionCounts>,
+    ) -> Result<Labelled<'w>, Error> {
         if let (Some(labeller), Some(predictor)) = (&self.two_scale, &self.predictor) {
             let worker = worker.two_scale.get_or_insert_with(|| labeller.worker());
-            let states = labeller.label((predictor, self.segmenter.weight), rows, worker)?;
+            let states = labeller.label((predictor, self.segmenter.weight), rows, wanted, worker)?;
             let TwoScaleWorker { posteriors, agreement, .. } = worker;
             return Ok(Labelled { states, posteriors, inside: &[], agreement: Some(agreement) });
         }

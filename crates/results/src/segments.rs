@@ -77,7 +77,10 @@ pub fn annotate(
 
     let decode = |(worker, rows): &mut (Worker, Vec<f32>), piece: &Piece| -> Result<(Decoded, Seam)> {
         reader.read(piece.context.clone(), rows)?;
-        let labelled = labeller.label(worker, rows, piece.context.start, None)?;
+        let wanted = Vec::from_iter(
+            piece.seam_rows().into_iter().chain(files.posteriors.iter().map(|_| piece.own_rows())),
+        );
+        let labelled = labeller.label_for(worker, (rows, piece.context.start), &wanted, None)?;
         let (confidence, own) = (labelled.confidence(&kin), piece.own_rows());
         let mut start = own.start;
         let same_row =

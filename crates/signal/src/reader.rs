@@ -1,8 +1,8 @@
 //! One sample's windows in a model's order of tracks, transformed.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
+use epiloom_hmm_core::Pool;
 use epiloom_hybrid::{FrontEndScratch, SampleView, TrackFamily, Transform};
 use epiloom_io::Result;
 use epiloom_simd::{Matrix, kernel, ln, vectors, vectors_mut};
@@ -38,8 +38,8 @@ pub struct SampleReader<'a> {
     /// The tracks that are averaged over `reach` windows on each side.
     broad: Vec<usize>,
     reach: usize,
-    /// The front end, with the working memory of the threads that are not using it.
-    view: Option<(SampleView, Mutex<Vec<FrontEndScratch>>)>,
+    /// The front end, with its working memory.
+    view: Option<(SampleView, Pool<FrontEndScratch>)>,
 }
 
 pub(crate) fn model_error(error: epiloom_hybrid::Error) -> Error {
@@ -106,7 +106,7 @@ impl<'a> SampleReader<'a> {
     }
 
     pub(crate) fn through(self, view: SampleView) -> Self {
-        Self { view: Some((view, Mutex::default())), ..self }
+        Self { view: Some((view, Pool::default())), ..self }
     }
 
     /// Replaces `rows` with `windows`, row-major.
@@ -133,11 +133,11 @@ impl<'a> SampleReader<'a> {
             (part.start - wider.start) * self.n_tracks..(part.end - wider.start) * self.n_tracks
         };
         for part in self.store.layout().split(wider.clone()) {
-            if let Some((view, idle)) = &self.view {
-                let idle = || idle.lock().expect("no work is done under the lock");
-                let (mut scratch, part) = (idle().pop().unwrap_or_default(), &mut rows[values(part.clone())]);
-                view.activities(part, &mut scratch).map_err(model_error)?;
-                idle().push(scratch);
+            if let Some((view, memory)) = &self.view {
+                let part = &mut rows[values(part.clone())];
+                memory
+                    .lend(Default::default, |scratch| view.activities(part, scratch))
+                    .map_err(model_error)?;
             }
             for &track in &self.broad {
                 let column = &mut rows[values(part.clone())][track..];

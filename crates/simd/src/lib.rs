@@ -10,8 +10,8 @@ mod product;
 mod rows;
 
 pub use dispatch::{dispatch, instruction_set};
-pub use math::{exp, ln};
+pub use math::{exp, exp_each, ln, ln_each};
 pub use matrix::{Matrix, View};
 pub use product::{MaxPlus, Semiring, SumProduct, add_product, product, row_product};
 pub use pulp::{Simd, WithSimd};
-pub use rows::{ColumnMask, log_softmax, softmax, vectors, vectors_mut};
+pub use rows::{ColumnMask, copy_rows, log_softmax, softmax, vectors, vectors_mut};

@@ -155,6 +155,12 @@ impl<'a> View<'a> {
         Self { values, rows, cols, row_step, col_step: 1 }
     }
 
+    /// The number of rows.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
     /// The same values with rows and columns exchanged.
     #[inline]
     pub fn transposed(self) -> Self {

@@ -1,6 +1,7 @@
 //! Operations along one padded row.
 
 use pulp::Simd;
+use smallvec::SmallVec;
 
 use crate::{Matrix, exp, kernel};
 
@@ -17,16 +18,18 @@ pub fn vectors_mut<S: Simd>(padded: &mut [f32]) -> &mut [S::f32s] {
 }
 
 /// Tells a padded row's columns from its padding.
-pub struct ColumnMask<S: Simd>(Vec<S::m32s>);
+pub struct ColumnMask<S: Simd>(SmallVec<S::m32s, 4>);
 
 impl<S: Simd> ColumnMask<S> {
     /// The mask for the rows of `matrix`.
     #[inline(always)]
     pub fn of(simd: S, matrix: &Matrix) -> Self {
-        let ones = Matrix::from_fn(1, matrix.cols(), |_, _| 1.0);
-        let mut masks = Vec::new();
-        for &v in vectors::<S>(ones.padded()) {
-            masks.push(simd.greater_than_f32s(v, simd.splat_f32s(0.0)));
+        const LANES: [f32; 16] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+        let (lanes, mut masks) = (vectors::<S>(&LANES)[0], SmallVec::new());
+        for first in (0..matrix.stride()).step_by(S::F32_LANES) {
+            masks.push(
+                simd.less_than_f32s(lanes, simd.splat_f32s(matrix.cols().saturating_sub(first) as f32)),
+            );
         }
         Self(masks)
     }
@@ -62,6 +65,28 @@ impl<S: Simd> ColumnMask<S> {
             sum = simd.add_f32s(sum, *v);
         }
         (max, simd.reduce_sum_f32s(sum))
+    }
+}
+
+kernel! {
+    /// Copies `cols` values from the start of each row of `from` to that of `to`. Each comes with the length of its rows.
+    /// What else the rows of `to` hold is lost.
+    pub fn copy_rows<S>(_simd, from: (&[f32], usize), to: (&mut [f32], usize), cols: usize) {
+        // Whole groups run over into the next row, which is written later. A call to `memcpy` takes longer than a row.
+        const GROUP: usize = 8;
+        let ((from, from_step), (to, to_step), whole) = (from, to, cols.next_multiple_of(GROUP));
+        for row in 0..to.len() / to_step {
+            let (from, to) = (&from[row * from_step..], &mut to[row * to_step..]);
+            if let (Some(from), Some(to)) = (from.get(..whole), to.get_mut(..whole)) {
+                for (to, from) in to.as_chunks_mut::<GROUP>().0.iter_mut().zip(from.as_chunks::<GROUP>().0) {
+                    *to = *from;
+                    // Otherwise the compiler turns the loop back into that call.
+                    std::hint::black_box(());
+                }
+            } else {
+                to[..cols].copy_from_slice(&from[..cols]);
+            }
+        }
     }
 }
 

@@ -12,6 +12,13 @@ kernel! {
 }
 
 kernel! {
+    fn exp_and_ln_abreast<S>(simd, exps: &mut [f32], lns: &mut [f32]) {
+        exp_each(simd, vectors_mut::<S>(exps));
+        ln_each(simd, vectors_mut::<S>(lns));
+    }
+}
+
+kernel! {
     fn both_row_products<S>(simd, row: &[f32], matrix: &Matrix, out: &mut Matrix) {
         row_product::<S, SumProduct>(simd, row, matrix, vectors_mut::<S>(out.padded_rows_mut(0..1)));
         row_product::<S, MaxPlus>(simd, row, matrix, vectors_mut::<S>(out.padded_rows_mut(1..2)));
@@ -33,6 +40,10 @@ fn exp_and_ln_are_accurate_over_their_range() {
         assert!((exps[i] / ys[i] - 1.0).abs() < 4e-7, "exp {}", xs[i]);
         assert!((lns[i] - ys[i].ln()).abs() <= 3e-7 * ys[i].ln().abs(), "ln {}", ys[i]);
     }
+    // Not a whole number of groups of vectors, on the widest instruction set.
+    let (mut exps_abreast, mut lns_abreast) = (xs[16..].to_vec(), ys[16..].to_vec());
+    exp_and_ln_abreast(&mut exps_abreast, &mut lns_abreast);
+    assert!(exps_abreast == exps[16..] && lns_abreast == lns[16..]);
     let mut edges = [f32::NEG_INFINITY; 16];
     edges[1..4].copy_from_slice(&[-1e30, 0.0, f32::NAN]);
     exp_and_ln(&mut edges, &mut [1.0; 16]);
@@ -61,6 +72,13 @@ proptest! {
                 prop_assert_eq!(out.row(r)[c], 2.0 * (0..k).map(|i| a.row(r)[i] * b.row(i)[c]).sum::<f32>());
             }
         }
+    }
+
+    #[test]
+    fn rows_are_copied_without_their_padding(m in 0..20usize, n in 1..40usize) {
+        let (from, mut to) = (integers(m, n, 7), vec![f32::NAN; m * n]);
+        copy_rows((from.padded(), from.stride()), (&mut to, n), n);
+        prop_assert_eq!(to, from.iter().flatten().copied().collect::<Vec<_>>());
     }
 
     #[test]

@@ -56,7 +56,7 @@ pub(super) struct Panels {
 /// What a layer reads, for each window of a tile.
 #[derive(Clone, Copy)]
 enum Input<'a> {
-    Dense(View<'a>, usize),
+    Dense(View<'a>),
     /// The transformed sequence, the first window and the number of windows.
     Transformed(&'a Blocks, usize, usize),
     /// The values, the places of the non-zero ones, and each context's start with its range of those places.
@@ -100,7 +100,7 @@ impl Panels {
                 let input = if is_transformed {
                     Input::Transformed(blocks, start, len)
                 } else {
-                    Input::Dense(contexts, len)
+                    Input::Dense(contexts)
                 };
                 let logs = self.tile(input, activations);
                 out.padded_rows_mut(start..start + len).copy_from_slice(logs.padded());
@@ -150,7 +150,7 @@ impl Panels {
         activations: &'a mut Activations,
     ) -> &'a mut Matrix {
         let n = inputs.len() / n_inputs;
-        self.tile(Input::Dense(View::new(inputs, n, n_inputs, n_inputs), n), activations)
+        self.tile(Input::Dense(View::new(inputs, n, n_inputs, n_inputs)), activations)
     }
 
     /// The logits of a tile's windows.
@@ -180,7 +180,8 @@ impl Panels {
 impl Input<'_> {
     fn len(&self) -> usize {
         match self {
-            Self::Dense(_, len) | Self::Transformed(.., len) => *len,
+            Self::Dense(contexts) => contexts.rows(),
+            Self::Transformed(.., len) => *len,
             Self::Sparse(.., contexts) => contexts.len(),
             Self::Hidden(panels) => panels[0].rows(),
         }
@@ -197,7 +198,7 @@ impl Panel {
                 let filters = self.filters.as_ref().expect("only a first layer reads blocks");
                 filters.apply(blocks, start..start + len, &self.bias, work, out);
             }
-            Input::Dense(contexts, _) => add_product(contexts, self.weights.padded(), out.padded_mut()),
+            Input::Dense(contexts) => add_product(contexts, self.weights.padded(), out.padded_mut()),
             Input::Sparse(values, places, contexts) => {
                 add_sparse(values, places, contexts, &self.weights, out)
             }

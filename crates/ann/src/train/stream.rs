@@ -50,35 +50,43 @@ pub fn train_on_lesson(
     let parameters = Parameters::new(&start, Some(options.optimiser), &device, fastest_on(&device))?;
 
     let (n_rounds, n_inputs) = (n_parts.div_ceil(PARTS_A_ROUND), shape.n_inputs);
-    let make = |round: usize| -> Vec<Part> {
+    let mut make = |round: usize| {
         let numbers = round * PARTS_A_ROUND..(round + 1).min(n_rounds) * PARTS_A_ROUND;
-        numbers.into_par_iter().map(|number| lesson.part(number)).collect()
+        let parts: Vec<Part> = numbers.into_par_iter().map(|number| lesson.part(number)).collect();
+        shuffled_batches(&parts, n_inputs, options.batch, &mut rng)
     };
     let mut step = 0;
-    let mut learn = |round: usize, parts: &[Part]| -> Result<(), Error> {
-        let mut order = Vec::new();
-        for Part { inputs, targets } in parts.iter().filter(|part| !part.inputs.is_empty()) {
-            let n_targets = targets.len() / (inputs.len() / n_inputs);
-            order.extend(inputs.chunks_exact(n_inputs).zip(targets.chunks_exact(n_targets)));
-        }
-        order.shuffle(&mut rng);
-        let n_batches = order.len().div_ceil(options.batch);
-        for (i, batch) in order.chunks(options.batch).enumerate() {
-            let (inputs, targets): (Vec<_>, Vec<_>) = batch.iter().copied().unzip();
-            let inputs = Tensor::from_vec(inputs.concat(), (batch.len(), n_inputs), &device)?;
-            let errors =
-                parameters.errors_by(inputs, |outputs| lesson.differentiate(outputs, &targets.concat()))?;
+    let mut learn = |round: usize, batches: Vec<Part>| -> Result<(), Error> {
+        let n_batches = batches.len();
+        for (i, Part { inputs, targets }) in batches.into_iter().enumerate() {
+            let inputs = Tensor::from_vec(inputs, ((), n_inputs), &device)?;
+            let errors = parameters.errors_by(inputs, |outputs| lesson.differentiate(outputs, &targets))?;
             let done = (round as f64 + i as f64 / n_batches as f64) / n_rounds as f64;
             parameters.step(&errors, options.update(round, step, done))?;
             step += 1;
         }
         Ok(())
     };
-    let mut parts = make(0);
+    let mut batches = make(0);
     for round in 0..n_rounds {
-        let (learnt, next) = rayon::join(|| learn(round, &parts), || make(round + 1));
+        let (learnt, next) = rayon::join(|| learn(round, batches), || make(round + 1));
         learnt?;
-        parts = next;
+        batches = next;
     }
     Network::new(shape.clone(), parameters.layers()?).map_err(|_| Error::Diverged(1))
+}
+
+/// The examples of `parts` in a random order, `size` at a time.
+fn shuffled_batches(parts: &[Part], n_inputs: usize, size: usize, rng: &mut Xoshiro256PlusPlus) -> Vec<Part> {
+    let mut order = Vec::new();
+    for Part { inputs, targets } in parts.iter().filter(|part| !part.inputs.is_empty()) {
+        let n_targets = targets.len() / (inputs.len() / n_inputs);
+        order.extend(inputs.chunks_exact(n_inputs).zip(targets.chunks_exact(n_targets)));
+    }
+    order.shuffle(rng);
+    let join = |examples: &[(&[f32], &[f32])]| {
+        let (inputs, targets): (Vec<_>, Vec<_>) = examples.iter().copied().unzip();
+        Part { inputs: inputs.concat(), targets: targets.concat() }
+    };
+    order.par_chunks(size).map(join).collect()
 }

@@ -1,11 +1,10 @@
 //! The network that learns the noise: it predicts the hidden part of each track from what is left of all of them.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use epiloom_ann::{Contexts, Device, Lesson, Network, Part, Predictor, Rings, Shape, train_on_lesson};
 use epiloom_gmm::Observations;
-use epiloom_simd::Matrix;
+use epiloom_simd::{Matrix, copy_rows, kernel};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -56,8 +55,9 @@ pub struct SampleDenoiser {
     /// Whether it replaces each track's values.
     is_denoised: Vec<bool>,
     levels: Levels,
-    /// Whether each track is calls of single sites.
-    is_site_calls: Vec<bool>,
+    /// For each track, the input that stays as it is: 0 for calls of single sites, else NaN. It is repeated for enough
+    /// rows to fill whole vectors.
+    lasting: Vec<f32>,
 }
 
 /// A thread's working memory.
@@ -66,6 +66,7 @@ pub struct Scratch {
     inputs: Vec<f32>,
     network: epiloom_ann::Scratch,
     outputs: Matrix,
+    levels: Vec<f32>,
 }
 
 /// Training windows in multiples of their means, with the noise of each chain's tracks.
@@ -135,19 +136,16 @@ impl Denoiser {
         first.bias.iter_mut().zip(weights).for_each(|(bias, weight)| *bias += weight * depth);
         let network = Network::new(Shape { n_inputs, ..network.shape().clone() }, layers)?;
         let own: Vec<Option<Noise>> = self.tracks.iter().map(|&track| noise[track]).collect();
+        let lasting = |&track: &usize| match (breadths[track], noise[track].map(|noise| noise.family)) {
+            (Breadth::Sites, Some(TrackFamily::Calls)) => 0.0,
+            _ => f32::NAN,
+        };
         Ok(SampleDenoiser {
             tracks: self.tracks.clone(),
             rings: self.rings.clone(),
             predictor: Predictor::new(&network, device)?,
             is_denoised: own.iter().map(|noise| noise.is_some_and(|n| n.family.is_learnt())).collect(),
-            is_site_calls: self
-                .tracks
-                .iter()
-                .map(|&track| {
-                    breadths[track] == Breadth::Sites
-                        && noise[track].is_some_and(|n| n.family == TrackFamily::Calls)
-                })
-                .collect(),
+            lasting: Vec::from_iter(self.tracks.iter().map(lasting)).repeat(64),
             levels: Levels::new(self.tracks.iter().map(|&track| (noise[track], breadths[track])), kept),
         })
     }
@@ -161,11 +159,12 @@ impl Denoiser {
 impl SampleDenoiser {
     /// Replaces its tracks' values in the row-major `rows` by their levels. What is missing stays so.
     pub fn apply(&self, rows: &mut [f32], n_tracks: usize, scratch: &mut Scratch) -> Result<(), Error> {
-        let (Scratch { inputs, network, outputs }, d) = (scratch, self.tracks.len());
+        let (Scratch { inputs, network, outputs, levels }, d) = (scratch, self.tracks.len());
         let denoised = || self.tracks.iter().enumerate().filter(|(i, _)| self.is_denoised[*i]);
+        let is_every_track = denoised().count() == n_tracks;
         // `max` turns NaN into the input for what is missing.
         inputs.clear();
-        if denoised().count() == n_tracks {
+        if is_every_track {
             inputs.extend(rows.iter().map(|x| x.max(MISSING)));
         } else {
             inputs.resize(rows.len() / n_tracks * d, MISSING);
@@ -174,15 +173,31 @@ impl SampleDenoiser {
             }
         }
         self.predictor.outputs_in_rings((&self.rings, &self.levels), inputs, network, outputs)?;
-        let replaced: Vec<_> = denoised().map(|(i, &track)| (i, track, self.is_site_calls[i])).collect();
-        for (row, levels) in rows.chunks_exact_mut(n_tracks).zip(outputs.iter()) {
-            for &(i, track, needs_call) in &replaced {
-                let is_kept = row[track].is_nan() | (needs_call & (row[track] == 0.0));
-                row[track] =
-                    f32::from_bits(select_unpredictable(is_kept, row[track].to_bits(), levels[i].to_bits()));
+        if is_every_track {
+            write_levels(outputs, inputs, &self.lasting, rows);
+        } else {
+            levels.resize(inputs.len(), 0.0);
+            write_levels(outputs, inputs, &self.lasting, levels);
+            for (row, levels) in rows.chunks_exact_mut(n_tracks).zip(levels.chunks_exact(d)) {
+                denoised().for_each(|(i, &track)| row[track] = levels[i]);
             }
         }
         Ok(())
+    }
+}
+
+kernel! {
+    /// Fills the row-major `levels` with the `outputs`, except where an input is missing or lasts.
+    fn write_levels<S>(_simd, outputs: &Matrix, inputs: &[f32], lasting: &[f32], levels: &mut [f32]) {
+        let (d, stride) = (outputs.cols(), outputs.stride());
+        let tiles = levels.chunks_mut(lasting.len()).zip(inputs.chunks(lasting.len()));
+        for ((levels, inputs), outputs) in tiles.zip(outputs.padded().chunks(lasting.len() / d * stride)) {
+            copy_rows((outputs, stride), (levels, d), d);
+            for ((level, &input), &lasting) in levels.iter_mut().zip(inputs).zip(lasting) {
+                let known = if input == lasting { input } else { *level };
+                *level = if input == MISSING { f32::NAN } else { known };
+            }
+        }
     }
 }
 
@@ -231,11 +246,11 @@ impl Lesson for Denoising<'_> {
         // Examples are chosen by what is shown alone, or the hidden values would be a biased sample.
         let examples = draw_examples(&interest(&shown[own.start * d..own.end * d], d), &mut rng);
         let depth = self.denoiser.depth_input(noise, kept.value());
-        let mut inputs = Vec::new();
-        contexts.gather(&examples, &mut inputs);
-        part.inputs.reserve(inputs.len() + examples.len());
-        for inputs in inputs.chunks_exact(rings.n_inputs(d)) {
-            part.inputs.extend_from_slice(inputs);
+        let (mut means, n) = (Vec::new(), rings.n_inputs(d));
+        contexts.gather(&examples, &mut means);
+        part.inputs.reserve(means.len() + examples.len());
+        for means in means.chunks_exact(n) {
+            part.inputs.extend_from_slice(means);
             part.inputs.push(depth);
         }
         part.targets.resize(examples.len() * d * TARGETS, 0.0);

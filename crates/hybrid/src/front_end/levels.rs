@@ -1,7 +1,7 @@
 //! From a denoiser's outputs to levels, and where those can be interpolated.
 
 use epiloom_ann::Smoothness;
-use epiloom_simd::{Matrix, exp, kernel, vectors, vectors_mut};
+use epiloom_simd::{Matrix, exp_each, kernel, vectors, vectors_mut};
 
 use super::denoiser::{Breadth, MOST_TRACKS};
 use super::noise::{Noise, TrackFamily};
@@ -69,10 +69,14 @@ kernel! {
     /// An output is a log level, which bends towards the track's cap. For calls that is the logistic function.
     fn levels<S>(simd, outputs: &mut Matrix, saturation: &Matrix) {
         let (saturation, one) = (vectors::<S>(saturation.padded()), simd.splat_f32s(1.0));
-        for row in vectors_mut::<S>(outputs.padded_mut()).chunks_exact_mut(saturation.len()) {
+        let outputs = vectors_mut::<S>(outputs.padded_mut());
+        for x in outputs.iter_mut() {
+            *x = simd.min_f32s(simd.neg_f32s(*x), simd.splat_f32s(80.0));
+        }
+        exp_each(simd, outputs);
+        for row in outputs.chunks_exact_mut(saturation.len()) {
             for (x, &saturation) in row.iter_mut().zip(saturation) {
-                let reciprocal = exp(simd, simd.min_f32s(simd.neg_f32s(*x), simd.splat_f32s(80.0)));
-                *x = simd.div_f32s(one, simd.add_f32s(reciprocal, saturation));
+                *x = simd.div_f32s(one, simd.add_f32s(*x, saturation));
             }
         }
     }

@@ -79,7 +79,7 @@ impl Noise {
     }
 
     fn believed(&self, value: f32) -> f32 {
-        (value - self.zero).clamp(0.0, self.cap)
+        believed(value, self.zero, self.cap)
     }
 
     /// The reads in an average window.
@@ -160,6 +160,14 @@ impl Noise {
     }
 }
 
+/// As `clamp`, without the check on its limits that would keep a loop from being vectorised.
+#[inline]
+fn believed(value: f32, zero: f32, cap: f32) -> f32 {
+    let above = value - zero;
+    let above = if above < 0.0 { 0.0 } else { above };
+    if above > cap { cap } else { above }
+}
+
 /// Turns row-major values into multiples of their tracks' means. NaN stays NaN, and fills a track that the sample lacks.
 pub fn make_relative(rows: &mut [f32], noise: &[Option<Noise>]) {
     // Enough rows to fill whole vectors, whatever the number of tracks.
@@ -167,10 +175,8 @@ pub fn make_relative(rows: &mut [f32], noise: &[Option<Noise>]) {
     let term = |of: fn(Noise) -> f32| Vec::from_iter(tile.clone().map(|noise| noise.map_or(f32::NAN, of)));
     let (zeros, caps, means) = (term(|noise| noise.zero), term(|noise| noise.cap), term(|noise| noise.mean));
     for rows in rows.chunks_mut(zeros.len()) {
-        for (((x, zero), &cap), mean) in rows.iter_mut().zip(&zeros).zip(&caps).zip(&means) {
-            let above = *x - zero;
-            let above = if above < 0.0 { 0.0 } else { above };
-            *x = if above > cap { cap } else { above } / mean;
+        for (((x, &zero), &cap), mean) in rows.iter_mut().zip(&zeros).zip(&caps).zip(&means) {
+            *x = believed(*x, zero, cap) / mean;
         }
     }
 }

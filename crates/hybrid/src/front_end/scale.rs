@@ -2,13 +2,13 @@
 //!
 //! Neither end is a quantile of the genome, so both stay put when a genome has more or less of the mark.
 
-use epiloom_simd::{Matrix, kernel, ln, vectors, vectors_mut};
+use epiloom_simd::{Matrix, kernel, ln_each, vectors, vectors_mut};
 use serde::{Deserialize, Serialize};
 
 use crate::constants::{LEAST_FOLD, LINEAR_BELOW};
 
 /// Rows whose values fill whole vectors, whatever the number of tracks.
-const TILE: usize = 16;
+const TILE: usize = 64;
 const ITERATIONS: usize = 10;
 /// Among this many chains, no real mark has half of its evidence in one.
 const MANY_CHAINS: usize = 40;
@@ -142,9 +142,14 @@ impl Scaler {
 kernel! {
     fn activities<S>(simd, rows: &mut [f32], terms: &Matrix) {
         let [offsets, lows, stretches] = [0, 1, 2].map(|kind| vectors::<S>(terms.row(kind)));
+        let mut logs = offsets.to_vec();
         for tile in vectors_mut::<S>(rows).chunks_exact_mut(offsets.len()) {
-            for (((x, &offset), &low), &stretch) in tile.iter_mut().zip(offsets).zip(lows).zip(stretches) {
-                let activity = simd.mul_f32s(simd.sub_f32s(ln(simd, simd.add_f32s(*x, offset)), low), stretch);
+            for ((log, &x), &offset) in logs.iter_mut().zip(&*tile).zip(offsets) {
+                *log = simd.add_f32s(x, offset);
+            }
+            ln_each(simd, &mut logs);
+            for (((x, &log), &low), &stretch) in tile.iter_mut().zip(&logs).zip(lows).zip(stretches) {
+                let activity = simd.mul_f32s(simd.sub_f32s(log, low), stretch);
                 *x = simd.select_f32s(simd.equal_f32s(*x, *x), activity, *x);
             }
         }

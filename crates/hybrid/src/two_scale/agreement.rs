@@ -1,6 +1,7 @@
 //! The score: the chance that a replicate would agree on a window's class.
 
 use epiloom_hmm_core::{Matrix, State};
+use epiloom_simd::{kernel, vectors};
 use serde::{Deserialize, Serialize};
 
 /// A class's lead over the next, in whole nats, is counted from this much behind.
@@ -16,16 +17,21 @@ pub struct Agreement(Vec<[f32; N_LEADS]>);
 /// The windows that agreed, and all, by class and lead.
 pub struct Tally(Vec<[(u32, u32); N_LEADS]>);
 
-/// The step of each window's lead.
-pub fn leads(logits: &Matrix, classes: &[State]) -> Vec<u8> {
-    let lead = |(row, &class): (&[f32], &State)| {
-        let (own, mut next) = (usize::from(class), f32::NEG_INFINITY);
-        for (other, &logit) in row.iter().enumerate() {
-            next = if other != own && logit > next { logit } else { next };
+kernel! {
+    /// The step of each window's lead.
+    pub fn leads<S>(simd, logits: &Matrix, classes: &[State]) -> Vec<u8> {
+        let (n, mut leads) = (logits.cols(), Vec::with_capacity(classes.len()));
+        let rivals = Matrix::from_fn(n, n, |own, other| f32::from(own != other));
+        for (row, &class) in logits.padded().chunks_exact(logits.stride()).zip(classes) {
+            let (own, mut next) = (usize::from(class), simd.splat_f32s(f32::NEG_INFINITY));
+            for (&logit, &is_rival) in vectors::<S>(row).iter().zip(vectors::<S>(rivals.padded_rows(own..own + 1))) {
+                let is_rival = simd.greater_than_f32s(is_rival, simd.splat_f32s(0.0));
+                next = simd.select_f32s(is_rival, simd.max_f32s(logit, next), next);
+            }
+            leads.push(((row[own] - simd.reduce_max_f32s(next) + MOST_BEHIND) as u8).min(N_LEADS as u8 - 1));
         }
-        ((row[own] - next + MOST_BEHIND) as u8).min(N_LEADS as u8 - 1)
-    };
-    logits.iter().zip(classes).map(lead).collect()
+        leads
+    }
 }
 
 impl Tally {

@@ -11,6 +11,8 @@ mod stretches;
 mod targets;
 pub mod train;
 
+use std::ops::Range;
+
 use epiloom_ann::{Predictor, Shape};
 use epiloom_gmm::{Model as Boot, Scorer};
 use epiloom_hmm_core::{Decoder, Matrix, State, most_probable};
@@ -74,7 +76,7 @@ pub(crate) struct TwoScaleWorker {
     emissions: epiloom_gmm::Scratch,
     view: Vec<f32>,
     scores: Matrix,
-    /// Windows by states, given the decoded classes.
+    /// Windows by states, given the decoded classes. Only the rows that were wanted are filled.
     pub posteriors: Matrix,
     /// The chance that a replicate would agree on each window's class.
     pub agreement: Vec<f32>,
@@ -107,6 +109,7 @@ impl<'a> TwoScaleLabeller<'a> {
         &self,
         network: (&Predictor, f32),
         activities: &[f32],
+        wanted: &[Range<usize>],
         worker: &mut TwoScaleWorker,
     ) -> Result<Vec<State>, Error> {
         let (TwoScale { roles, chain, classes, agreement }, d) = (self.model, self.model.n_tracks());
@@ -114,29 +117,33 @@ impl<'a> TwoScaleLabeller<'a> {
         let mut path = chain.decode(network, &classifier::inputs(&marks), &mut worker.classes)?;
         worker.agreement = agreement.of(&worker.classes.logits, &path);
         worker.posteriors.reshape(path.len(), classes.last().map_or(0, |own| own.states.end));
-        worker.posteriors.padded_mut().fill(0.0);
         let prominence = marks.prominence();
         for (class, windows) in stretches::runs(&path).collect::<Vec<_>>() {
-            let (class, rows) = (usize::from(class), worker.posteriors.iter_mut().skip(windows.start));
+            let (class, own) = (usize::from(class), &activities[windows.start * d..windows.end * d]);
             let ClassStates { states, weight, .. } = &classes[class];
+            let mut posteriors = None;
             if states.len() == 1 {
-                rows.take(windows.len()).for_each(|row| row[states.start] = 1.0);
-                path[windows].fill(states.start as State);
-                continue;
+                path[windows.clone()].fill(states.start as State);
+            } else {
+                states::view(
+                    classes[class].class,
+                    (own, &roles.floors),
+                    &prominence[windows.clone()],
+                    &mut worker.view,
+                );
+                self.within[class].1.score(&worker.view, &mut worker.emissions, &mut worker.scores);
+                let found =
+                    worker.decoders[class].forward_backward(&worker.scores, *weight, None)?.probabilities;
+                for (state, own) in path[windows.clone()].iter_mut().zip(most_probable(found)) {
+                    *state = states.start as State + own;
+                }
+                posteriors = Some(found);
             }
-            let own = &activities[windows.start * d..windows.end * d];
-            states::view(
-                classes[class].class,
-                (own, &roles.floors),
-                &prominence[windows.clone()],
-                &mut worker.view,
-            );
-            self.within[class].1.score(&worker.view, &mut worker.emissions, &mut worker.scores);
-            let posteriors =
-                worker.decoders[class].forward_backward(&worker.scores, *weight, None)?.probabilities;
-            posteriors.iter().zip(rows).for_each(|(own, row)| row[states.clone()].copy_from_slice(own));
-            for (state, own) in path[windows].iter_mut().zip(most_probable(posteriors)) {
-                *state = states.start as State + own;
+            for t in wanted.iter().flat_map(|rows| rows.start.max(windows.start)..rows.end.min(windows.end)) {
+                let row = worker.posteriors.row_mut(t);
+                row.fill(0.0);
+                row[states.clone()]
+                    .copy_from_slice(posteriors.map_or(&[1.0], |found| found.row(t - windows.start)));
             }
         }
         Ok(path)

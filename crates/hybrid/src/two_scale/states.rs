@@ -35,10 +35,11 @@ pub fn view(class: Class, (activities, floors): (&[f32], &[f32]), prominence: &[
     for ((out, row), prominence) in
         view.chunks_exact_mut(d + 1).zip(activities.chunks_exact(d)).zip(prominence)
     {
-        out.iter_mut()
-            .zip(row)
-            .zip(floors)
-            .for_each(|((out, x), floor)| *out = x.clamp(*floor, MOST_ACTIVITY));
+        for ((out, &x), &floor) in out.iter_mut().zip(row).zip(floors) {
+            // `clamp` would check its limits each time.
+            let x = if x < floor { floor } else { x };
+            *out = if x > MOST_ACTIVITY { MOST_ACTIVITY } else { x };
+        }
         out[d] = weight * prominence;
     }
 }

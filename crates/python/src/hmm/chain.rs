@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, Weak};
 
-use epiloom_pipeline::hmm::{self, Decoder, Matrix, Scores, State, Transitions};
+use epiloom_pipeline::hmm::{self, Decoder, Matrix, Pool, Scores, State, Transitions};
 use numpy::ndarray::{ArrayViewMut2, ShapeBuilder};
 use numpy::{AllowTypeChange, PyArray1, PyArray2, PyArrayLike2, PyArrayMethods};
 use pyo3::prelude::*;
@@ -26,7 +26,7 @@ type Spares<T> = Mutex<Vec<T>>;
 #[pyclass(frozen, module = "epiloom.hmm")]
 pub struct Chain {
     pub(super) inner: Transitions,
-    decoders: Spares<Decoder>,
+    decoders: Pool<Decoder>,
     matrices: Arc<Spares<Matrix>>,
 }
 
@@ -156,18 +156,13 @@ impl Chain {
 
 impl From<Transitions> for Chain {
     fn from(inner: Transitions) -> Self {
-        Self { inner, decoders: Spares::default(), matrices: Arc::default() }
+        Self { inner, decoders: Pool::default(), matrices: Arc::default() }
     }
 }
 
 impl Chain {
     fn with_decoder<T>(&self, work: impl FnOnce(&mut Decoder) -> T) -> T {
-        let spares = || self.decoders.lock().expect("no work runs under the lock");
-        let spare = spares().pop();
-        let mut decoder = spare.unwrap_or_else(|| Decoder::new(&self.inner));
-        let result = work(&mut decoder);
-        spares().push(decoder);
-        result
+        self.decoders.lend(|| Decoder::new(&self.inner), work)
     }
 
     fn smooth(&self, scores: &Scores<'_>, weight: f32) -> Result<(Matrix, f64), hmm::Error> {

@@ -28,7 +28,8 @@ kernel! {
         for (r, row) in sums.chunks_exact_mut(bias.len()).enumerate() {
             let first = (first + r * bias.len()) as u32;
             for (c, (x, b)) in row.iter_mut().zip(bias).enumerate() {
-                *x = (*x + b).max(0.0) * dropout.factor(first.wrapping_add(c as u32));
+                let factor = if dropout.share > 0.0 { dropout.factor(first.wrapping_add(c as u32)) } else { 1.0 };
+                *x = (*x + b).max(0.0) * factor;
             }
         }
     }
