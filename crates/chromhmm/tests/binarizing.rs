@@ -37,6 +37,20 @@ fn a_row_without_a_strand_is_found_in_any_block() {
 }
 
 #[test]
+fn a_set_without_reads_is_written_and_stacked_names_must_differ() {
+    let sandbox = experiment();
+    sandbox.write("reads/none", "# no peak\n");
+    sandbox.write("table", "A\tm\td\nA\tn\tnone\n");
+    sandbox.run("BinarizeBed -peaks -splitcols -m 1 @sizes @reads @table @calls");
+    let sets = [1, 2].map(|set| sandbox.files(&format!("calls/SET{set}")));
+    assert!(!sets[0].is_empty() && sets[0].keys().all(|name| sets[1].contains_key(name)));
+    assert!(sets[1].values().all(|text| text.lines().skip(2).all(|row| row == "0")));
+
+    sandbox.write("table", "A_B\tc\td\nA\tB_c\te\n");
+    sandbox.assert_refused("BinarizeBed -stacked @sizes @reads @table %", &["line 2", "column A_B_c"]);
+}
+
+#[test]
 fn sets_of_columns_merge_into_the_whole() {
     let sandbox = experiment();
     sandbox.write("table", "A\tm\td\nA\tn\te\nB\tm\te\nA\tm\ta\n");

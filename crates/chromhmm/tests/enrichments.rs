@@ -82,6 +82,8 @@ fn a_mark_s_signal_around_anchors_leaves_out_missing_bins() {
     };
     assert_eq!(table("NeighborhoodSignal", "signal"), "State (User order)\t0\n1\t0.62500\n2\t2.00000\n");
     assert_eq!(table("NeighborhoodSignal", "segments"), table("NeighborhoodEnrichment", "segments"));
+    sandbox.write("signal/A_c_signal.txt", "A\tc\nm\tn\n1\t0\n2\t0\n3\t0\n");
+    assert!(sandbox.run("NeighborhoodSignal -noimage @signal @anchors %x").contains("n is 0 everywhere"));
 }
 
 #[test]

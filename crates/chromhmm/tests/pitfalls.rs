@@ -60,6 +60,38 @@ fn the_bin_size_is_checked_for_any_assembly_whose_lengths_are_found() {
 }
 
 #[test]
+fn the_right_bin_size_is_advised_even_beside_a_partial_chromosome() {
+    let sandbox = Sandbox::new();
+    let write = |chromosome: &str, bins: usize| {
+        let rows = format!("A\t{chromosome}\nm\n") + &"0\n".repeat(bins);
+        sandbox.write(&format!("marks/A_{chromosome}_binary.txt"), rows);
+    };
+    write("chrI", 15_072_434 / 5000);
+    sandbox.write("lengths", "chrI\t15072434\n");
+    sandbox.assert_refused("LearnModel -l @lengths @marks % 2 ce11", &["(-b 5000)"]);
+    write("chrII", 15_279_421 / 5000);
+    write("chrX", 1000);
+    sandbox.assert_refused("LearnModel @marks % 2 ce11", &["at 5000 bases, not 200"]);
+    let said = sandbox.run("LearnModel -b 5000 -r 1 -noimage -noenrich @marks % 1 ce11");
+    assert!(!said.contains("not checked"), "{said}");
+
+    sandbox.write("others/A_binary.txt", "A\tCHROMOSOME_I\nm\n0\n1\n");
+    let said = sandbox.run("LearnModel -r 1 -noimage -noenrich @others % 1 ce11");
+    assert!(said.contains("none of the chromosomes CHROMOSOME_I"), "{said}");
+}
+
+#[test]
+fn anchor_files_with_one_stem_keep_a_table_each() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CHROMSIZES/toy.txt", "chr1\t200000\n");
+    sandbox.write("genes", "#bin\n1\tg\tchr1\t+\t5000\t9000\t0\t0\t1\t5000,\t9000,\n");
+    sandbox.run("ConvertGeneTable -u @COORDS -v @ANCHORS @genes GENCODE.v44 toy");
+    sandbox.write("marks/A_chr1_binary.txt", data::binarized("A", "chr1", 1000, 1));
+    let files = sandbox.output_of("LearnModel -r 1 -noimage -u @COORDS -v @ANCHORS @marks % 2 toy");
+    assert_eq!(files.keys().filter(|name| name.ends_with("_neighborhood.txt")).count(), 2);
+}
+
+#[test]
 fn segments_end_with_their_chromosome() {
     let sandbox = Sandbox::new();
     sandbox.write("marks/A_binary.txt", "A\tchr21\nm\n".to_owned() + &"0\n".repeat(23_355));

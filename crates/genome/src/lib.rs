@@ -18,6 +18,7 @@ mod regions;
 mod site;
 mod sites;
 mod sizes;
+mod window_size;
 
 pub use assemblies::END_SLACK;
 pub use bed::{BedReader, BedRecord, Strand};
@@ -31,3 +32,4 @@ pub use position::OneBased;
 pub use regions::{Region, RegionSet};
 pub use site::Site;
 pub use sites::{DEFAULT_MIN_COUNT, Sites};
+pub use window_size::{BinnedContig, USUAL_WINDOWS, telling_window, tells_window};

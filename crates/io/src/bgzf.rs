@@ -54,9 +54,10 @@ pub struct GzipParts {
 }
 
 impl GzipParts {
-    /// Starts at the stream's first byte.
-    pub fn new(source: impl BufRead + Send + 'static) -> Self {
-        Self { source: Box::new(source), is_inflated: false }
+    /// Starts at the stream's first byte. A stream that is not gzip is its own content.
+    pub fn new(mut source: impl BufRead + Send + 'static) -> Self {
+        let is_inflated = source.fill_buf().is_ok_and(|head| !head.starts_with(&END[..2]));
+        Self { source: Box::new(source), is_inflated }
     }
 
     /// The next part, of at most so many blocks of 64 KiB.
@@ -112,8 +113,8 @@ impl Read for Reader {
         while self.current.fill_buf()?.is_empty() {
             if self.waiting.len() == 0 {
                 let parts = std::iter::from_fn(|| self.parts.next(1).transpose()).take(self.wave);
-                let parts: Vec<GzipPart> = parts.collect::<io::Result<_>>()?;
-                self.waiting = parts.into_par_iter().map(GzipPart::inflate).collect::<Vec<_>>().into_iter();
+                let parts = Vec::from_iter(parts).into_par_iter();
+                self.waiting = parts.map(|part| part?.inflate()).collect::<Vec<_>>().into_iter();
                 self.wave = (2 * self.wave).min(BLOCKS_PER_THREAD * rayon::current_num_threads());
             }
             let Some(content) = self.waiting.next() else { return Ok(0) };

@@ -21,7 +21,8 @@ pub fn open_file(path: &Path) -> Result<BufReader<File>> {
     }
     // BGZF is written in whole blocks, so a killed writer leaves valid gzip: only the marker tells.
     if bgzf::starts_block(head) && path.is_file() && !ends_with(path, bgzf::END).map_err(failed)? {
-        return Err(Error::truncated(path));
+        let problem = "it lacks bgzip's end marker, so it is truncated or has plain gzip appended; copy or make it again";
+        return Err(Error::file(path, problem));
     }
     Ok(file)
 }

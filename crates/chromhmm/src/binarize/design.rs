@@ -31,7 +31,7 @@ pub struct CellFiles<'a> {
 impl Design {
     /// Reads the table, and checks that every file is there. `stacked` makes all rows marks of one cell.
     pub fn read(table: &Path, read_folder: &Path, control_folder: &Path, stacked: bool) -> Result<Self> {
-        let (mut entries, mut places) = (Vec::new(), BTreeMap::new());
+        let (mut entries, mut places, mut owners) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         let rows = read_sheet(table)?;
         let warnings = contradictions(&rows, read_folder, control_folder).into_iter();
         let warnings = warnings.map(|found| format!("{}, {}", table.display(), found.text)).collect();
@@ -52,6 +52,10 @@ impl Design {
                 true => ("genome".to_owned(), format!("{}_{}", row.sample, row.mark)),
                 false => (row.sample.clone(), row.mark.clone()),
             };
+            if stacked && *owners.entry(mark.clone()).or_insert_with(|| row.sample.clone()) != row.sample {
+                let problem = format!("line {}: two cells give the column {mark}; rename one", row.line);
+                return Err(Error::file(table, problem));
+            }
             inside(table, &cell)?;
             let place = *places.entry((cell.clone(), mark.clone())).or_insert_with(|| {
                 entries.push(Entry { cell, mark, reads: Vec::new(), controls: Vec::new() });

@@ -1,24 +1,20 @@
 //! Finished columns, packed in a temporary file, so that memory does not grow with the number of marks.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
+
+use epiloom_io::Scratch;
 
 use super::Column;
-use crate::{Error, Result};
+use crate::Result;
 
 /// The bins that are packed at one width. A tower of reads widens only its own page.
 pub const PAGE: usize = 1 << 14;
 /// The width at which values are `f32`.
 const FLOAT_BITS: usize = 32;
 
-/// A file without a name, which goes when the command ends in any way.
-pub struct Shelf {
-    folder: PathBuf,
-    file: Mutex<File>,
-}
+/// Where the columns are.
+pub struct Shelf(Scratch);
 
 /// A column on a [`Shelf`].
 pub struct Shelved<'a> {
@@ -32,10 +28,8 @@ pub struct Shelved<'a> {
 }
 
 impl Shelf {
-    /// Beside the results, since the system's temporary folder is often small, or is memory.
     pub fn new(folder: &Path) -> Result<Self> {
-        let file = tempfile::tempfile_in(folder).map_err(|cause| Error::io(folder, cause))?;
-        Ok(Self { folder: folder.into(), file: Mutex::new(file) })
+        Ok(Self(Scratch::new(folder)?))
     }
 
     /// A column of no bins yet.
@@ -46,11 +40,6 @@ impl Shelf {
     pub fn put(&self, column: &Column) -> Result<Shelved<'_>> {
         let mut shelved = self.start();
         shelved.append(column).map(|()| shelved)
-    }
-
-    fn with_file<T>(&self, work: impl FnOnce(&mut File) -> std::io::Result<T>) -> Result<T> {
-        work(&mut self.file.lock().unwrap_or_else(PoisonError::into_inner))
-            .map_err(|cause| Error::io(&self.folder, cause))
     }
 }
 
@@ -77,9 +66,7 @@ impl Shelved<'_> {
             }
         }
         if !bytes.is_empty() {
-            let start = self.shelf.with_file(|file| {
-                file.seek(SeekFrom::End(0)).and_then(|start| file.write_all(&bytes).map(|()| start))
-            })?;
+            let start = self.shelf.0.append(&bytes)?;
             pages.iter_mut().for_each(|(place, _)| *place += start);
         }
         self.pages.extend(pages);
@@ -99,9 +86,7 @@ impl Shelved<'_> {
             let end = bins.end.min(first + PAGE);
             let skipped = (start - first) * bits / 8;
             bytes.resize(((end - first) * bits).div_ceil(8) - skipped, 0);
-            self.shelf.with_file(|file| {
-                file.seek(SeekFrom::Start(place + skipped as u64)).and_then(|_| file.read_exact(&mut bytes))
-            })?;
+            self.shelf.0.read(place + skipped as u64, &mut bytes)?;
             unpack(&bytes, bits, &mut values);
             let wanted = &values[start - first - skipped * 8 / bits..];
             let sums = &mut sums[start - bins.start..end - bins.start];

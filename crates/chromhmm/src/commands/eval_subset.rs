@@ -172,6 +172,10 @@ impl EvalSubset {
         let numbers = all.states().iter().map(numbered).collect::<Result<Vec<_>>>()?;
         let mut states = vec![None; chain.windows()];
         let segments = all.genome().find(name).map_or(&[][..], |contig| all.segments(contig));
+        if segments.is_empty() && !states.is_empty() {
+            let advice = "give the input that made it, without the cuts of -splitrows";
+            return Err(Error::file(path, format!("it has no segment on {name}; {advice}")));
+        }
         let end = segments.last().map_or(0, |last| last.end);
         if end.div_ceil(bin) != states.len() as u64 {
             let (bins, input) = (states.len(), chain.file.path.display());

@@ -88,6 +88,7 @@ impl LearnModel {
         }
         let cells = grouped(&chains, |chain| &chain.file.header.cell);
         cells.iter().try_for_each(|cell| coordinates.place(cell).map(drop))?;
+        coordinates.warning_on_names(&chains).into_iter().for_each(|warning| console.warn(warning));
 
         let checkpoint = Checkpoint::new(&self.outputdir, args, &chains, loaded.as_ref());
         let trained = self.training.train(&chains, n_states, loaded.as_ref(), &checkpoint, console)?;

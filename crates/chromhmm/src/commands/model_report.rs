@@ -139,9 +139,11 @@ impl Describer<'_> {
             written
                 .extend(table.write(&suffixed(&prefix, "_overlap", false), pictures.style(Scale::Column))?);
         }
+        let stem_of = |file: &PathBuf| name_of(file).split('.').next().unwrap_or_default().to_owned();
         for file in &self.anchors {
-            let file_name = name_of(file);
-            let stem = file_name.split('.').next().unwrap_or_default();
+            // Files with one stem would replace each other's tables.
+            let is_shared = self.anchors.iter().any(|other| other != file && stem_of(other) == stem_of(file));
+            let stem = if is_shared { name_of(file) } else { stem_of(file) };
             match Neighborhood::PLAIN.table(
                 &segmentation,
                 file,

@@ -146,6 +146,9 @@ impl TrainingFlags {
     }
 
     fn training(&self, n_chains: usize, iterations_done: u64, console: &mut Console) -> Training {
+        if self.nopseudolast && !self.pseudo {
+            console.warn("-nopseudolast acts only with -pseudo, so it has no effect");
+        }
         let mut least_gain = Some(self.convergedelta).filter(|&gain| gain >= 0.0);
         let schedule = match (self.numseq, self.maxprocessors) {
             (Some(count), _) if count.get() < n_chains => {

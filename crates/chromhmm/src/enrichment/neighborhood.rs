@@ -78,7 +78,13 @@ impl Neighborhood {
                 };
                 let bases =
                     |&offset: &i64| anchors.iter().filter_map(|anchor| base(anchor, offset)).collect();
-                rows.measure(offsets.iter().map(bases).collect(), segmentation.bin)?.found
+                let measured = rows.measure(offsets.iter().map(bases).collect(), segmentation.bin)?;
+                for (name, _) in
+                    rows.files[0].header.marks.iter().zip(measured.bases).filter(|(_, sum)| *sum == 0.0)
+                {
+                    console.warn(format!("{name} is 0 everywhere, so its row is NaN"));
+                }
+                measured.found
             }
         };
         if enrichments.iter().all(Option::is_none) {

@@ -31,8 +31,9 @@ impl Lengths {
 
     /// From a `CHROMSIZES` beside one of the folders `siblings` or in a usual place, or else built in.
     pub fn of_assembly(assembly: &str, siblings: &[&Path]) -> Result<Option<Self>> {
-        let folders =
-            siblings.iter().map(|folder| folder.join("../CHROMSIZES")).chain(usual_folders("CHROMSIZES"));
+        // A folder that is yet to be written has no `..`.
+        let beside = |folder: &&Path| [folder.join("../CHROMSIZES"), folder.with_file_name("CHROMSIZES")];
+        let folders = siblings.iter().flat_map(beside).chain(usual_folders("CHROMSIZES"));
         let mut paths = folders
             .flat_map(|folder| [false, true].map(|gzip| suffixed(&folder.join(assembly), ".txt", gzip)));
         Ok(match paths.find(|path| path.is_file()) {

@@ -67,7 +67,10 @@ impl GeneTable {
         });
         let advice =
             "genePred after a column of bins is read, unless -nobin or -biggenepred names another format";
-        read.map_err(|error| Error::Usage(format!("{error}; {advice}")))?;
+        read.map_err(|error| match error {
+            epiloom_io::Error::Syntax { .. } => Error::Usage(format!("{error}; {advice}")),
+            _ => error.into(),
+        })?;
         if table.transcripts.is_empty() {
             return Err(Error::file(path, "it lists no gene"));
         }

@@ -3,18 +3,14 @@
 use std::num::NonZeroU32;
 use std::path::Path;
 
+use epiloom_genome::{BinnedContig, telling_window};
+use epiloom_io::list_some;
+
 use super::calls::Chain;
 use crate::files::assembly::Lengths;
 use crate::files::matrices::grouped;
 use crate::files::segmentation::Placement;
 use crate::{Error, Result};
-
-const USUAL_WINDOWS: [u64; 15] =
-    [10, 20, 25, 50, 100, 150, 200, 250, 400, 500, 1000, 2000, 2500, 5000, 10_000];
-/// An excerpt may fit its chromosome at another window size by chance. A fit counts at these odds against that.
-const TELLING_ODDS: f64 = 400.0;
-/// How many windows short of its chromosome a binarized file may end.
-const MOST_WINDOWS_SHORT: u64 = 20;
 
 /// How windows become coordinates.
 pub struct Coordinates {
@@ -28,8 +24,7 @@ pub struct Coordinates {
 struct Extent<'a> {
     chromosome: &'a str,
     path: &'a Path,
-    windows: u64,
-    length: u64,
+    binned: BinnedContig,
 }
 
 impl Coordinates {
@@ -40,9 +35,13 @@ impl Coordinates {
         for mut parts in grouped(parts.collect::<Result<Vec<_>>>()?, |((chromosome, _), _)| *chromosome) {
             parts.sort_by_key(|((_, part), _)| *part);
             let (chromosome, path) = (parts[0].0.0, &parts[0].1.file.path);
-            let windows = parts.iter().map(|(_, chain)| chain.windows() as u64).sum();
+            let rows = parts.iter().map(|(_, chain)| chain.windows() as u64).sum();
             let length = self.length_of(chromosome, path)?;
-            extents.extend(length.map(|length| Extent { chromosome, path, windows, length }));
+            extents.extend(length.map(|length| Extent {
+                chromosome,
+                path,
+                binned: BinnedContig { rows, length },
+            }));
             for (expected, ((_, part), chain)) in parts.into_iter().enumerate() {
                 if part != expected {
                     return Err(Error::file(
@@ -61,9 +60,10 @@ impl Coordinates {
     /// Lengths that the user gave must be filled. Of an assembly's, the data may be an excerpt.
     fn check(&self, extents: &[Extent], Lengths { source, is_given, .. }: &Lengths) -> Result<()> {
         let (window, source) = (u64::from(self.window.get()), source.display());
+        let telling = telling_window(&Vec::from_iter(extents.iter().map(|extent| extent.binned)));
         if !is_given
-            && let Some(misfit) = extents.iter().find(|extent| !extent.fits(window))
-            && let Some(right) = telling_window(extents)
+            && let Some(misfit) = extents.iter().find(|extent| !extent.binned.fits(window))
+            && let Some(right) = telling.filter(|&right| right != window)
         {
             let found = format!("its bins fit {source} at {right} bases, not {window}");
             return Err(Error::file(
@@ -71,21 +71,34 @@ impl Coordinates {
                 format!("{found}; give -b {right}, or the true lengths with -l"),
             ));
         }
-        let is_wrong = |extent: &&Extent| extent.overruns(window) || *is_given && !extent.fits(window);
-        let Some(extent @ Extent { chromosome, path, windows, length }) = extents.iter().find(is_wrong)
-        else {
-            return Ok(());
-        };
-        let nearest = extent.nearest_window();
-        let advice = match extent.fits(nearest) && *is_given {
-            true => format!("bins of {nearest} bases would fit (-b {nearest})"),
-            false if extent.overruns(window) => {
-                "check -b, or give the lengths of the right assembly with -l".into()
-            }
-            false => "the file is truncated, or from another assembly".into(),
-        };
-        let found = format!("{chromosome} has {windows} bins of {window} bases");
-        Err(Error::file(path, format!("{found}, but {source} gives it {length} bases; {advice}")))
+        let is_wrong =
+            |Extent { binned, .. }: &&Extent| binned.overruns(window) || *is_given && !binned.fits(window);
+        let Some(Extent { chromosome, path, binned }) = extents.iter().find(is_wrong) else { return Ok(()) };
+        let advice =
+            match telling.or_else(|| binned.fitting_window()).filter(|&right| *is_given && right != window) {
+                Some(right) => format!("bins of {right} bases would fit (-b {right})"),
+                None if binned.overruns(window) => {
+                    "check -b, or give the lengths of the right assembly with -l".into()
+                }
+                None => "the file is truncated, or from another assembly".into(),
+            };
+        let found = format!("{chromosome} has {} bins of {window} bases", binned.rows);
+        Err(Error::file(path, format!("{found}, but {source} gives it {} bases; {advice}", binned.length)))
+    }
+
+    /// What to say if the lengths are those of none of the chromosomes, so that nothing is checked.
+    pub fn warning_on_names(&self, chains: &[Chain]) -> Option<String> {
+        let Lengths { genome, source, .. } = self.lengths.as_ref()?;
+        let is_known =
+            |chain| self.chromosome_and_part(chain).is_ok_and(|(name, _)| genome.find(name).is_some());
+        (!chains.iter().any(is_known)).then(|| {
+            format!(
+                "{} has none of the chromosomes {}, so the bin size is not checked and the segments are not clipped; \
+                 give their lengths with -l, or add -splitrows if they are parts",
+                source.display(),
+                list_some(chains.iter().map(|chain| &chain.file.header.contig))
+            )
+        })
     }
 
     fn chromosome_and_part<'a>(&self, chain: &'a Chain) -> Result<(&'a str, usize)> {
@@ -114,37 +127,4 @@ impl Coordinates {
             length => Ok(length),
         }
     }
-}
-
-impl Extent<'_> {
-    fn overruns(&self, window: u64) -> bool {
-        self.windows > self.length.div_ceil(window)
-    }
-
-    fn fits(&self, window: u64) -> bool {
-        self.windows + MOST_WINDOWS_SHORT >= self.length / window && !self.overruns(window)
-    }
-
-    fn nearest_window(&self) -> u64 {
-        ((self.length + self.windows / 2) / self.windows.max(1)).max(1)
-    }
-}
-
-/// A window size at which every extent fits, too closely for that to be chance.
-fn telling_window(extents: &[Extent]) -> Option<u64> {
-    let odds = |window: u64| -> f64 {
-        let of_one = |extent: &Extent| {
-            let short = (extent.length / window).saturating_sub(extent.windows);
-            if extent.fits(window) {
-                (extent.windows as f64 / (short + 2) as f64).max(1.0).ln()
-            } else {
-                f64::NEG_INFINITY
-            }
-        };
-        extents.iter().map(of_one).sum::<f64>().exp()
-    };
-    // Some whole number is always near, so an unusual size needs longer odds.
-    let nearest = extents.iter().max_by_key(|extent| extent.windows).map(Extent::nearest_window);
-    let usual = USUAL_WINDOWS.into_iter().find(|&window| odds(window) >= TELLING_ODDS);
-    usual.or(nearest.filter(|&window| odds(window) >= TELLING_ODDS * window as f64))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use epiloom_genome::{Contig, Genome, is_organelle};
+use epiloom_genome::{BinnedContig, Contig, Genome, USUAL_WINDOWS, is_organelle, tells_window};
 use epiloom_io::{Error, Result, list_some};
 
 use super::outline::Outline;
@@ -11,9 +11,6 @@ use crate::source::{ContigId, Extent, Source};
 /// Tools that extend reads write a little past a contig's end; a record that starts further out is from
 /// another assembly.
 const MAX_OVERHANG: u64 = 500;
-/// The windows that a binarized file may lack at the end of its chromosome.
-const MAX_WINDOWS_SHORT: u64 = 20;
-const USUAL_WINDOWS: &[u32] = &[10, 20, 25, 50, 100, 150, 200, 250, 300, 400, 500, 1000, 2000, 5000, 10_000];
 /// Fewer rows than this could fit some chromosome by chance.
 const MIN_TELLING_ROWS: u64 = 10_000;
 
@@ -82,11 +79,10 @@ pub(super) fn check_extent(
 ) -> Result<()> {
     let (window, position) = (u64::from(window), u64::from(extent.last_start));
     let rows = u64::from(extent.reach) / window;
-    let problem = if source.is_windowed && !rows_fit(rows, length, window) {
-        let nearest = (length + rows / 2) / rows;
-        let candidates = [nearest, length / rows, length.div_ceil(rows)];
-        let advice = match candidates.into_iter().find(|&window| window > 0 && rows_fit(rows, length, window))
-        {
+    let binned = BinnedContig { rows, length };
+    let problem = if source.is_windowed && !binned.fits(window) {
+        let nearest = binned.nearest_window();
+        let advice = match binned.fitting_window() {
             Some(window) => format!("a window of {window} bases would fit (--window {window})"),
             None => format!(
                 "no window size fits ({nearest} comes nearest), so the file is truncated or from another \
@@ -113,14 +109,14 @@ pub(super) fn check_window_size(source: &Source, names: &[String], window: u32) 
     if rows.iter().all(|&(_, rows)| rows < MIN_TELLING_ROWS) {
         return Ok(());
     }
-    let fitting_assembly = |window: u32| {
-        Genome::assemblies().find(|(_, genome)| {
-            let length_of = |name| genome.find(name).map(|contig| genome.contigs()[contig].length);
-            let mut known = rows.iter().filter_map(|&(name, rows)| Some((rows, length_of(name)?))).peekable();
-            known.peek().is_some() && known.all(|(rows, length)| rows_fit(rows, length, window.into()))
-        })
+    let on_assembly = |(assembly, genome): (_, Genome)| {
+        let binned =
+            |&(name, rows): &(&str, u64)| Some(BinnedContig { rows, length: genome.length_of(name)? });
+        (assembly, Vec::from_iter(rows.iter().filter_map(binned)))
     };
-    match [window].iter().chain(USUAL_WINDOWS).find_map(|&size| Some((size, fitting_assembly(size)?.0))) {
+    let (assemblies, window) = (Vec::from_iter(Genome::assemblies().map(on_assembly)), u64::from(window));
+    let fitting = |size| Some((size, assemblies.iter().find(|(_, binned)| tells_window(binned, size))?.0));
+    match [window].into_iter().chain(USUAL_WINDOWS).find_map(fitting) {
         Some((size, assembly)) if size != window => Err(Error::Invalid(format!(
             "{}: its rows fit the chromosomes of {assembly} in windows of {size} bases, not {window}; give \
              --window {size}, or else the true --chrom-sizes",
@@ -128,10 +124,6 @@ pub(super) fn check_window_size(source: &Source, names: &[String], window: u32) 
         ))),
         _ => Ok(()),
     }
-}
-
-fn rows_fit(rows: u64, length: u64, window: u64) -> bool {
-    rows + MAX_WINDOWS_SHORT >= length / window && rows <= length.div_ceil(window)
 }
 
 /// The error for two inputs, each given with its contigs, that have none in common.

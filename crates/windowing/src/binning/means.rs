@@ -19,7 +19,8 @@ pub(super) struct Means<'a> {
     /// The bases of the first of them, and what turns the number of one of its windows on the grid into an index.
     current: (Range<u32>, usize),
     window: u32,
-    reciprocal: f64,
+    /// 2^64 over the window, rounded down.
+    reciprocal: u64,
     means: &'a mut [f32],
     /// Values times bases, for the windows that intervals start and end in. There is one to spare.
     sums: Vec<f64>,
@@ -27,7 +28,7 @@ pub(super) struct Means<'a> {
 
 impl<'a> Means<'a> {
     pub fn new(stretches: &'a [Stretch], window: u32, means: &'a mut [f32]) -> Self {
-        let (reciprocal, sums) = (1.0 / f64::from(window), vec![0.0; means.len() + 1]);
+        let (reciprocal, sums) = (u64::MAX / u64::from(window), vec![0.0; means.len() + 1]);
         Self { stretches, ahead: stretches, current: (0..0, 0), window, reciprocal, means, sums }
     }
 
@@ -35,13 +36,15 @@ impl<'a> Means<'a> {
     #[inline]
     pub fn add(&mut self, start: u32, end: u32, value: f64) {
         // Most intervals lie in one window or in two, and a branch on which would often be mispredicted.
-        let (number, width) = (((f64::from(start) + 0.5) * self.reciprocal) as u32, u64::from(self.window));
+        let number = (((u128::from(start) + 1) * u128::from(self.reciprocal)) >> 64) as u32;
+        let width = u64::from(self.window);
         let ((bases, shift), edge) = (&self.current, (u64::from(number) + 1) * width);
         if bases.start <= start && start < end && end <= bases.end && u64::from(end) <= edge + width {
             let split = edge.min(end.into()) as u32;
-            let sums = &mut self.sums[shift.wrapping_add(number as usize)..][..2];
-            sums[0] += value * f64::from(split - start);
-            sums[1] += value * f64::from(end - split);
+            // As one slice, the two would be added as a vector, whose load stalls behind the last one's store.
+            let index = shift.wrapping_add(number as usize);
+            self.sums[index] += value * f64::from(split - start);
+            self.sums[index + 1] += value * f64::from(end - split);
         } else if value != 0.0 {
             self.add_anywhere(start, end, value);
         }

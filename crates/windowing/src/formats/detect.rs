@@ -120,7 +120,9 @@ fn detect_text(path: &Path, name: &FileName, hints: Hints) -> Result<Format> {
     if wig::is_declaration(line) {
         return Ok(Format::Wig(Values::of(hints)));
     }
-    if BedRecord::parse(line).is_ok() {
+    // A fragments file whose first row is faulty must not be refused as a sample sheet.
+    let has_position = line.fields().nth(1).is_some_and(|cell| cell.first().is_some_and(u8::is_ascii_digit));
+    if BedRecord::parse(line).is_ok() || name.is_fragments() && has_position {
         return detect_rows(path, name, Container::Text, hints);
     }
     if [b"@HD", b"@SQ"].iter().any(|tag| line.bytes().starts_with(*tag)) {

@@ -4,13 +4,13 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use epiloom_genome::BedRecord;
-use epiloom_io::{Line, LineReader, Result};
+use epiloom_io::{Line, LineReader, Result, Scratch};
 
 use super::contigs::{ContigCache, ContigId};
 use super::interval::Interval;
 use super::reads::Sieve;
 use super::records::{ColumnCount, interval};
-use super::spill::{BUFFERED_INTERVALS, Equals, Scratch, Spill, SpillWriter};
+use super::spill::{BUFFERED_INTERVALS, Equals, Spill, SpillWriter};
 use crate::TrackKind;
 use crate::formats::methylation::cytosine_start;
 use crate::formats::rows::{Container, Rows, introns};

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use epiloom_genome::{BedRecord, Strand};
-use epiloom_io::{Error, LineReader, Result};
+use epiloom_io::{Error, LineReader, Result, Scratch};
 use foldhash::fast::RandomState;
 
 use super::contigs::ContigCache;
 use super::reads::Sieve;
 use super::records::{ColumnCount, interval};
-use super::spill::{BUFFERED_INTERVALS, Equals, Scratch, Spill, SpillWriter};
+use super::spill::{BUFFERED_INTERVALS, Equals, Spill, SpillWriter};
 use crate::formats::groups::Groups;
 
 /// The intervals that a group buffers however many groups there are, so that they are not written one by one.

@@ -29,9 +29,9 @@ use crate::formats::bbi::{BbiFile, Chromosome};
 use crate::{Methylation, ReadCounts, TrackKind};
 
 pub(crate) use contigs::{ContigId, ContigTable};
+pub(crate) use epiloom_io::Scratch;
 pub(crate) use interval::{Extent, Interval, LONG_GAP};
 pub(crate) use load::Loader;
-pub(crate) use spill::Scratch;
 pub(crate) use spread::{Spread, cut_short, voids};
 
 /// How deeply a source was sequenced.

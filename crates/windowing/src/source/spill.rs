@@ -1,11 +1,8 @@
 //! An external sort of intervals: rows go in in any order, and come back by position.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use epiloom_io::{Error, Result, in_order};
-use positioned_io::{RandomAccessFile, ReadAt, WriteAt};
+use epiloom_io::{Result, Scratch, in_order};
 use rayon::prelude::*;
 
 use super::contigs::ContigId;
@@ -16,45 +13,6 @@ const BUCKET_BASES: u32 = 1 << 20;
 /// The intervals that one input holds in memory, 16 bytes each.
 pub(super) const BUFFERED_INTERVALS: usize = 1 << 19;
 
-/// A nameless file that all spills share, and that vanishes with the process.
-pub(crate) struct Scratch {
-    folder: PathBuf,
-    file: RandomAccessFile,
-    length: AtomicU64,
-}
-
-impl Scratch {
-    pub fn new(folder: &Path) -> Result<Self> {
-        let file = tempfile::tempfile_in(folder)
-            .and_then(RandomAccessFile::try_new)
-            .map_err(|cause| Error::io(folder, cause))?;
-        Ok(Self { folder: folder.into(), file, length: AtomicU64::new(0) })
-    }
-
-    /// Stores sorted intervals of one bucket.
-    fn write(&self, contig: ContigId, intervals: &[Interval]) -> Result<Chunk> {
-        let last_start = intervals.last().map_or(0, |last| last.start);
-        let reach = intervals.iter().fold(0, |reach, interval| interval.end.max(reach));
-        let offset = self.length.fetch_add(size_of_val(intervals) as u64, Ordering::Relaxed);
-        (&self.file)
-            .write_all_at(offset, bytemuck::cast_slice(intervals))
-            .map_err(|cause| self.failed(cause))?;
-        Ok(Chunk { extent: Extent { contig, last_start, reach }, count: intervals.len() as u32, offset })
-    }
-
-    /// Appends a chunk to `intervals`.
-    fn read(&self, chunk: &Chunk, intervals: &mut Vec<Interval>) -> Result<()> {
-        let filled = intervals.len();
-        intervals.resize(filled + chunk.count as usize, bytemuck::Zeroable::zeroed());
-        let bytes = bytemuck::cast_slice_mut(&mut intervals[filled..]);
-        self.file.read_exact_at(chunk.offset, bytes).map_err(|cause| self.failed(cause))
-    }
-
-    fn failed(&self, cause: std::io::Error) -> Error {
-        Error::file(&self.folder, format!("cannot keep temporary data here: {cause}"))
-    }
-}
-
 /// Where the intervals of one bucket are.
 #[derive(Clone, Copy)]
 struct Chunk {
@@ -64,6 +22,20 @@ struct Chunk {
 }
 
 impl Chunk {
+    /// Stores sorted intervals of one bucket.
+    fn write(scratch: &Scratch, contig: ContigId, intervals: &[Interval]) -> Result<Self> {
+        let last_start = intervals.last().map_or(0, |last| last.start);
+        let reach = intervals.iter().fold(0, |reach, interval| interval.end.max(reach));
+        let offset = scratch.append(bytemuck::cast_slice(intervals))?;
+        Ok(Self { extent: Extent { contig, last_start, reach }, count: intervals.len() as u32, offset })
+    }
+
+    fn append_to(&self, scratch: &Scratch, intervals: &mut Vec<Interval>) -> Result<()> {
+        let filled = intervals.len();
+        intervals.resize(filled + self.count as usize, bytemuck::Zeroable::zeroed());
+        scratch.read(self.offset, bytemuck::cast_slice_mut(&mut intervals[filled..]))
+    }
+
     fn bucket(&self) -> (ContigId, u32) {
         (self.extent.contig, self.extent.last_start / BUCKET_BASES)
     }
@@ -124,10 +96,14 @@ impl<'a> SpillWriter<'a> {
         Ok(())
     }
 
-    fn write_sorted(&self, contig: ContigId, intervals: &mut Vec<Interval>) -> Result<Chunk> {
+    fn tidy(&self, intervals: &mut Vec<Interval>) {
         sort(intervals);
         intervals.dedup_by(|next, kept| self.equals.absorb(kept, next));
-        self.scratch.write(contig, intervals)
+    }
+
+    fn write_sorted(&self, contig: ContigId, intervals: &mut Vec<Interval>) -> Result<Chunk> {
+        self.tidy(intervals);
+        Chunk::write(self.scratch, contig, intervals)
     }
 
     /// Merges the chunks of each bucket into one.
@@ -138,8 +114,14 @@ impl<'a> SpillWriter<'a> {
             if let [only] = parts {
                 return Ok(*only);
             }
-            let mut intervals = Vec::new();
-            parts.iter().try_for_each(|part| self.scratch.read(part, &mut intervals))?;
+            let (mut intervals, mut room) = (Vec::new(), BUFFERED_INTERVALS);
+            for part in parts {
+                if self.equals == Equals::Count && intervals.len() > room {
+                    self.tidy(&mut intervals);
+                    room = room.max(2 * intervals.len());
+                }
+                part.append_to(self.scratch, &mut intervals)?;
+            }
             self.write_sorted(parts[0].extent.contig, &mut intervals)
         };
         let chunks = in_order(self.chunks.par_chunk_by(|a, b| a.bucket() == b.bucket()).map(merge))?;
@@ -186,7 +168,7 @@ impl Spill {
         for chunk in self.chunks_on(contig).iter().take_while(starts_in_time) {
             if chunk.extent.reach > area.start {
                 intervals.clear();
-                scratch.read(chunk, &mut intervals)?;
+                chunk.append_to(scratch, &mut intervals)?;
                 intervals.retain(|interval| interval.start < area.end && interval.end > area.start);
                 visit(&mut intervals);
             }

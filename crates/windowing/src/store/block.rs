@@ -29,23 +29,44 @@ fn at_once<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Erro
 }
 
 /// Encodes the columns of one block, each at most [`BLOCK_WINDOWS`] long.
-///
-/// Given a `packer`, a column that is not compact as it is loses its precision.
-pub(crate) fn encode<'a>(
-    columns: impl Iterator<Item = &'a [f32]>,
-    mut packer: Option<&mut Packer>,
-) -> Vec<u8> {
+pub(crate) fn encode<'a>(columns: impl Iterator<Item = &'a [f32]>) -> Vec<u8> {
     let (mut block, mut payload) = (Vec::new(), Vec::new());
-    for values in columns {
-        payload.clear();
-        let column = encode_column(values, &mut payload, packer.as_deref_mut());
-        bincode::serde::encode_into_std_write(column, &mut block, bincode::config::standard())
-            .expect("bytes can always be written to memory");
-    }
+    columns.for_each(|values| encode_column(values, &mut payload, None).append_to(&mut block));
     block
 }
 
+/// A copy of those columns of a block of `n_windows` that are `wanted`. One that is not compact as it is loses its
+/// precision. `None` if the block is malformed.
+pub(crate) fn coarsen(
+    mut block: &[u8],
+    n_windows: usize,
+    wanted: &[bool],
+    packer: &mut Packer,
+) -> Option<Vec<u8>> {
+    let (mut copy, mut payload) = (Vec::new(), Vec::new());
+    for &is_wanted in wanted {
+        match Column::take_from(&mut block)? {
+            _ if !is_wanted => {}
+            column @ Column::Bits(_) => column.append_to(&mut copy),
+            column @ Column::Runs(bytes) if are_compact(bytes.len(), n_windows) => {
+                column.append_to(&mut copy)
+            }
+            column => {
+                let mut values = vec![0.0; n_windows];
+                column.decode(0..n_windows, (0, 1), &mut values)?;
+                encode_column(&values, &mut payload, Some(packer)).append_to(&mut copy);
+            }
+        }
+    }
+    Some(copy)
+}
+
+fn are_compact(run_bytes: usize, n_windows: usize) -> bool {
+    run_bytes <= n_windows / 2
+}
+
 fn encode_column<'a>(values: &[f32], payload: &'a mut Vec<u8>, packer: Option<&mut Packer>) -> Column<'a> {
+    payload.clear();
     let starts_run = |(a, b): (&f32, &f32)| u32::from((a.to_bits() != b.to_bits()) & (*b != 0.0));
     let later_runs: u32 = values.iter().zip(values.iter().skip(1)).map(starts_run).sum();
     let run_bytes =
@@ -56,7 +77,7 @@ fn encode_column<'a>(values: &[f32], payload: &'a mut Vec<u8>, packer: Option<&m
             |eight: &[f32]| eight.iter().rev().fold(0, |byte, &value| byte << 1 | u8::from(value != 0.0));
         payload.extend(values.chunks(8).map(pack));
         Column::Bits(payload)
-    } else if let Some(packer) = packer.filter(|_| run_bytes > values.len() / 2) {
+    } else if let Some(packer) = packer.filter(|_| !are_compact(run_bytes, values.len())) {
         packer.pack(values, payload);
         Column::Coarse(payload)
     } else if run_bytes <= size_of_val(values) / 2 {
@@ -97,13 +118,33 @@ pub(crate) fn decode(
     (columns, n_tracks): (&[usize], usize),
     rows: &mut [f32],
 ) -> Option<()> {
-    for &track in columns {
+    columns
+        .iter()
+        .try_for_each(|&track| Column::take_from(&mut block)?.decode(wanted.clone(), (track, n_tracks), rows))
+}
+
+impl<'a> Column<'a> {
+    fn take_from(block: &mut &'a [u8]) -> Option<Self> {
         let (column, read) =
             bincode::serde::borrow_decode_from_slice(block, bincode::config::standard()).ok()?;
-        block = &block[read..];
+        *block = &block[read..];
+        Some(column)
+    }
+
+    fn append_to(&self, block: &mut Vec<u8>) {
+        bincode::serde::encode_into_std_write(self, block, bincode::config::standard())
+            .expect("bytes can always be written to memory");
+    }
+
+    fn decode(
+        &self,
+        wanted: Range<usize>,
+        (track, n_tracks): (usize, usize),
+        rows: &mut [f32],
+    ) -> Option<()> {
         let mut set = |window: usize, value: f32| rows[(window - wanted.start) * n_tracks + track] = value;
-        match column {
-            Column::Runs(bytes) => {
+        match *self {
+            Self::Runs(bytes) => {
                 for &[a, b, c, d, value @ ..] in bytes.as_chunks::<RUN_BYTES>().0 {
                     let start = usize::from(u16::from_le_bytes([a, b]));
                     let end = start + usize::from(u16::from_le_bytes([c, d]));
@@ -111,21 +152,21 @@ pub(crate) fn decode(
                         .for_each(|at| set(at, f32::from_le_bytes(value)));
                 }
             }
-            Column::Bits(bytes) => {
+            Self::Bits(bytes) => {
                 let bytes = bytes.get(..wanted.end.div_ceil(8))?;
                 wanted.clone().for_each(|at| set(at, f32::from(bytes[at / 8] >> (at % 8) & 1)));
             }
-            Column::Coarse(bytes) => {
+            Self::Coarse(bytes) => {
                 let values = coarse::unpack(bytes, BLOCK_WINDOWS)?;
                 wanted.clone().zip(values.get(wanted.clone())?).for_each(|(at, &value)| set(at, value));
             }
-            Column::Dense(bytes) => {
+            Self::Dense(bytes) => {
                 let values = bytes.as_chunks().0.get(wanted.clone())?;
                 for (row, value) in rows.chunks_exact_mut(n_tracks).zip(values) {
                     row[track] = f32::from_le_bytes(*value);
                 }
             }
         }
+        Some(())
     }
-    Some(())
 }

@@ -7,7 +7,6 @@ use std::path::Path;
 use epiloom_io::{AtomicFile, Error, Result};
 
 use super::block::{self, BLOCK_WINDOWS};
-use super::coarse::Packer;
 use super::index::{self, BlockIndex, Index, PREAMBLE_BYTES, SampleIndex};
 use crate::{Layout, Library, Store, TrackKind};
 
@@ -26,23 +25,23 @@ pub(crate) struct EncodedBlocks {
 impl EncodedBlocks {
     /// Encodes `windows`, which start a block, from one column of values after another.
     pub fn new(windows: Range<usize>, values: &[f32]) -> Self {
-        Self::packed(windows, values, None)
-    }
-
-    /// See [`block::encode`].
-    pub fn packed(windows: Range<usize>, values: &[f32], mut packer: Option<&mut Packer>) -> Self {
         let n_windows = windows.len();
-        let columns = || values.chunks_exact(n_windows);
         let blocks = (0..n_windows).step_by(BLOCK_WINDOWS).map(|start| {
-            let bytes = block::encode(
-                columns().map(|column| &column[start..n_windows.min(start + BLOCK_WINDOWS)]),
-                packer.as_deref_mut(),
-            );
-            let checksum = crc32fast::hash(&bytes);
-            (bytes, checksum)
+            let rows = start..n_windows.min(start + BLOCK_WINDOWS);
+            with_checksum(block::encode(values.chunks_exact(n_windows).map(|column| &column[rows.clone()])))
         });
         Self { blocks: blocks.collect(), missing: missing_runs(windows, values) }
     }
+
+    /// One block of a sample whose data spans are known already.
+    pub fn of_block(block: Vec<u8>) -> Self {
+        Self { blocks: vec![with_checksum(block)], missing: Vec::new() }
+    }
+}
+
+fn with_checksum(block: Vec<u8>) -> (Vec<u8>, u32) {
+    let checksum = crc32fast::hash(&block);
+    (block, checksum)
 }
 
 fn missing_runs(windows: Range<usize>, values: &[f32]) -> Vec<Range<usize>> {
@@ -133,6 +132,17 @@ impl<'a> StoreWriter<'a> {
             data_spans.push(start..chain.windows.end);
         }
         data_spans.retain(|span| !span.is_empty());
+        drop(missing);
+        self.end_sample_with(name, kinds, data_spans)
+    }
+
+    /// The same, for data spans that are known already.
+    pub fn end_sample_with(
+        &mut self,
+        name: String,
+        kinds: Vec<Option<TrackKind>>,
+        data_spans: Vec<Range<usize>>,
+    ) -> &[Range<usize>] {
         let blocks = std::mem::take(&mut self.blocks);
         &self.samples.push_mut(SampleIndex { name, kinds, data_spans, blocks }).data_spans
     }

@@ -51,6 +51,13 @@ fn the_wrong_window_size_is_caught_and_the_right_one_named() {
     lab.refuses(&["c_binary.txt.gz"], &["hg19", "--window 1000"]);
     lab.options.window = 1000;
     assert_eq!(lab.bin(&["c_binary.txt.gz"]).layout().n_windows(), 48_129);
+
+    lab.options.window = 200;
+    let names = [("chr21", 48_129), ("chr22", 51_304), ("chrX", 500)].map(|(contig, rows)| {
+        lab.write(&format!("c_{contig}_binary.txt"), ones(contig, rows));
+        format!("c_{contig}_binary.txt")
+    });
+    lab.refuses(&names.each_ref().map(String::as_str), &["hg19", "--window 1000"]);
 }
 
 #[test]

@@ -285,3 +285,24 @@ fn the_cram_files_that_samtools_writes_give_the_windows_of_their_text() {
         assert_close(&lab.values("a.cram", written), &expected);
     }
 }
+
+#[test]
+fn odd_but_legal_alignment_files_lose_no_read() {
+    let (mut lab, reference) = with_reference();
+    let read = |name: &str, start: u32, quality: &str| {
+        format!("{name}\t0\tchr1\t{start}\t60\t4M\t*\t0\t0\tAAAA\t{quality}\n")
+    };
+    let plain =
+        alignments(&[]) + &read("a", 100, "IIII") + &read("b", 900, "IIII") + &read("c", 1500, "IIII");
+    let odd =
+        alignments(&[]) + &read("#a", 100, "IIII") + &read("b", 900, "\"II\"") + &read("track", 1500, "IIII");
+    let expected = lab.values("a.sam", &plain);
+    assert_eq!(lab.values("a.sam", odd), expected);
+    let mut gunzipped = Vec::new();
+    std::io::copy(&mut flate2::read::MultiGzDecoder::new(&bam(&plain)[..]), &mut gunzipped).unwrap();
+    assert_eq!(lab.values("a.bam", gunzipped), expected);
+
+    lab.write("twice.cram", cram(&plain, &reference).repeat(2));
+    lab.options.reference = Some(reference);
+    lab.refuses(&["twice.cram"], &["data follows its end"]);
+}

@@ -91,3 +91,10 @@ fn a_table_that_does_not_fit_is_refused() {
     lab.write("a.bedGraph", "chr1\t0\t400\t5\n");
     lab.refuses(&["a.bedGraph"], &["clusters.csv", "barcodes"]);
 }
+
+#[test]
+fn a_faulty_first_row_is_named() {
+    let lab = Lab::new();
+    lab.write("fragments.tsv", "chr1\t17,794\t17900\tACGTACGTACGTACGT-1\t1\n");
+    lab.refuses(&["fragments.tsv"], &["line 1", "column 2", "17,794"]);
+}

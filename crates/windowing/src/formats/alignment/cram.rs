@@ -1,7 +1,7 @@
 //! CRAM records, through noodles.
 
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,8 @@ use crate::formats::panics::contain;
 
 /// The furthest that a read may run past the end of its contig, as on a circular one.
 const MAX_OVERHANG: usize = 1 << 17;
+/// The content of the container that ends a file (CRAM specification, section 9), which noodles leaves unread.
+const END_BYTES: usize = 15;
 
 pub(super) struct Records {
     path: PathBuf,
@@ -53,6 +55,12 @@ impl Records {
         let next = || {
             let mut container = Container::default();
             let bytes = contain(&path, || reader.read_container(&mut container).map_err(failed))?;
+            if bytes == 0 && reader.get_mut().bytes().nth(END_BYTES).is_some() {
+                return Err(Error::file(
+                    &path,
+                    "data follows its end; join CRAM files with samtools merge, not cat",
+                ));
+            }
             Ok((bytes > 0).then_some(container))
         };
         let decode = |container| contain(&path, || decode(&container, &header, &sequences).map_err(failed));

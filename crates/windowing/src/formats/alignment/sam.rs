@@ -10,6 +10,9 @@ use noodles::sam::record::Cigar;
 
 use super::record::{Alignment, follow};
 
+/// Those that every read has.
+const FIELDS: usize = 11;
+
 pub(super) struct Records {
     lines: LineReader,
     genome: Genome,
@@ -25,11 +28,11 @@ pub(super) fn open(path: &Path) -> Result<(Vec<Contig>, Records)> {
     let mut contigs = Vec::new();
     let mut first = None;
     while contigs.len() <= MAX_CONTIGS
-        && let Some(line) = lines.next_line()?
+        && let Some(line) = lines.next_raw_line()?
     {
         if line.bytes().starts_with(b"@SQ") {
             contigs.push(parse_contig(line)?);
-        } else if !line.bytes().starts_with(b"@") {
+        } else if !line.bytes().starts_with(b"@") && may_be_read(line) {
             parse_record(line, &genome_of(&contigs)?, &mut Vec::new())?;
             first = Some((line.number(), line.bytes().to_vec()));
             break;
@@ -45,11 +48,18 @@ impl Records {
         if let Some((number, bytes)) = &self.first {
             visit(parse_record(Line::new(self.lines.path(), *number, bytes), &self.genome, &mut introns)?)?;
         }
-        while let Some(line) = self.lines.next_line()? {
-            visit(parse_record(line, &self.genome, &mut introns)?)?;
+        while let Some(line) = self.lines.next_raw_line()? {
+            if may_be_read(line) {
+                visit(parse_record(line, &self.genome, &mut introns)?)?;
+            }
         }
         Ok(())
     }
+}
+
+/// The name of a read may start with `#`, so only a line that is too short for one is a comment.
+fn may_be_read(line: Line) -> bool {
+    line.bytes().first().is_some_and(|&first| first != b'#' || line.fields().count() >= FIELDS)
 }
 
 fn parse_contig(line: Line) -> Result<Contig> {
@@ -85,7 +95,9 @@ fn parse_record<'a>(line: Line, genome: &Genome, introns: &'a mut Vec<Range<u64>
     let bases = fields.bytes("a sequence")?;
     // The last required field: where it is cut short, so was the file.
     fields.parse("one quality for each base", |field| {
-        (field == b"*" || field.len() == bases.len()).then_some(())
+        // Here a quotation mark is a quality like any other.
+        let with_quotes = || line.bytes().split(|&byte| byte == b'\t').nth(FIELDS - 1).map(<[u8]>::len);
+        (field == b"*" || field.len() == bases.len() || with_quotes() == Some(bases.len())).then_some(())
     })?;
     let flags = Flags::from(flags);
     Ok(Alignment {

@@ -1,0 +1,67 @@
+//! Which window size a binarized file was made with. It does not say, but its rows fill their chromosomes.
+
+/// The window sizes that people use.
+pub const USUAL_WINDOWS: [u64; 16] =
+    [10, 20, 25, 50, 100, 150, 200, 250, 300, 400, 500, 1000, 2000, 2500, 5000, 10_000];
+/// An excerpt may fit its chromosome at another window size by chance. A fit counts at these odds against that.
+const TELLING_ODDS: f64 = 400.0;
+/// How many windows short of its chromosome a binarized file may end.
+const MOST_WINDOWS_SHORT: u64 = 20;
+
+/// The rows that a file has of a chromosome whose length is known.
+#[derive(Clone, Copy, Debug)]
+pub struct BinnedContig {
+    /// The rows, of one window each.
+    pub rows: u64,
+    /// The chromosome's length, in bases.
+    pub length: u64,
+}
+
+impl BinnedContig {
+    /// Whether windows of this size would go past the chromosome's end.
+    pub fn overruns(self, window: u64) -> bool {
+        self.rows > self.length.div_ceil(window)
+    }
+
+    /// Whether windows of this size would end about where the chromosome does.
+    pub fn fits(self, window: u64) -> bool {
+        self.rows + MOST_WINDOWS_SHORT >= self.length / window && !self.overruns(window)
+    }
+
+    /// The chromosome's length over its rows.
+    pub fn nearest_window(self) -> u64 {
+        ((self.length + self.rows / 2) / self.rows.max(1)).max(1)
+    }
+
+    /// A window size that fits. Several may, so the closest usual one comes first.
+    pub fn fitting_window(self) -> Option<u64> {
+        let (nearest, rows) = (self.nearest_window(), self.rows.max(1));
+        let usual = USUAL_WINDOWS.into_iter().min_by_key(|usual| usual.abs_diff(nearest));
+        let others = [nearest, self.length / rows, self.length.div_ceil(rows)];
+        usual.into_iter().chain(others).find(|&window| window > 0 && self.fits(window))
+    }
+}
+
+/// Whether the chromosomes fit this window size too closely for that to be chance.
+pub fn tells_window(contigs: &[BinnedContig], window: u64) -> bool {
+    let log_odds = |contig: &BinnedContig| {
+        let short = (contig.length / window).saturating_sub(contig.rows);
+        if contig.fits(window) {
+            (contig.rows as f64 / (short + 2) as f64).max(1.0).ln()
+        } else if contig.overruns(window) {
+            f64::NEG_INFINITY
+        } else {
+            // One chromosome may be an excerpt, or cut short, among whole ones.
+            -TELLING_ODDS.ln()
+        }
+    };
+    // Some whole number is always near, so an unusual size needs longer odds.
+    let needed = if USUAL_WINDOWS.contains(&window) { TELLING_ODDS } else { TELLING_ODDS * window as f64 };
+    contigs.iter().map(log_odds).sum::<f64>() >= needed.ln()
+}
+
+/// A window size, usual or not, that the chromosomes [tell](tells_window).
+pub fn telling_window(contigs: &[BinnedContig]) -> Option<u64> {
+    let nearest = contigs.iter().max_by_key(|contig| contig.rows).map(|contig| contig.nearest_window());
+    USUAL_WINDOWS.into_iter().chain(nearest).find(|&window| tells_window(contigs, window))
+}
