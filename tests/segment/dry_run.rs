@@ -37,3 +37,16 @@ fn the_written_sheet_gives_what_the_folder_gives() {
     lab.run("segment sheets/mine.tsv --states 6 --method hmm -o sheet");
     assert_eq!(lab.read("folder/cell.segments.bed"), lab.read("sheet/cell.segments.bed"));
 }
+
+#[test]
+fn a_reader_that_has_gone_is_no_error() {
+    let lab = lab();
+    for line in
+        ["segment cell --dry-run", "job list cell", "eval @model/v4.bed --tss @chr11/refseq-tss.bed.gz"]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = lab.command(line).stdout(writer).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+}

@@ -11,6 +11,7 @@ use epiloom_pipeline::windowing::{Duplicates, GapPolicy, ReadFilter};
 use epiloom_pipeline::{Inputs, Method, Output, Overrides, Recipe, TrainOptions};
 
 use crate::session::Session;
+use crate::stdout::Stdout;
 
 /// A parser of one of the named values.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
@@ -129,7 +130,7 @@ impl DryRunArgs {
         let inputs: Inputs = inputs.into();
         if self.dry_run {
             let table = inputs.dry_run(self.write_sheet.as_deref(), output.force, session.screen)?;
-            writeln!(std::io::stdout(), "{table}")?;
+            writeln!(Stdout, "{table}")?;
         }
         Ok((!self.dry_run).then_some(inputs))
     }

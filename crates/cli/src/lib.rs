@@ -4,6 +4,7 @@
 mod arguments;
 mod commands;
 mod session;
+mod stdout;
 mod terminal;
 
 use std::ffi::OsString;

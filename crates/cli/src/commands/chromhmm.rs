@@ -4,6 +4,8 @@ use std::ffi::OsString;
 
 use clap::Args;
 
+use crate::stdout::Stdout;
+
 /// Run one of ChromHMM's commands, with its flags and files
 #[derive(Args)]
 #[command(disable_help_flag = true)]
@@ -15,6 +17,6 @@ pub struct Chromhmm {
 
 impl Chromhmm {
     pub fn run(self) -> anyhow::Result<()> {
-        Ok(epiloom_chromhmm::run(&self.arguments, &mut std::io::stdout())?)
+        Ok(epiloom_chromhmm::run(&self.arguments, &mut Stdout)?)
     }
 }

@@ -7,6 +7,7 @@ use clap::Args;
 use epiloom_eval::{DEFAULT_MIN_COUNT, DEFAULT_MIN_STRENGTH, Options, Selection, Truth, evaluate, scorecard};
 
 use crate::session::Session;
+use crate::stdout::Stdout;
 
 /// Score any tool's annotation against known transcription start sites, peaks and expression
 #[derive(Args)]
@@ -75,7 +76,7 @@ impl Eval {
         if let Some(tss) = self.tss.as_ref().filter(|_| !self.scorecard) {
             let evaluation = evaluate(&annotation, tss, &options)?;
             evaluation.notes.iter().for_each(|note| session.screen.note(note));
-            return Ok(evaluation.write_table(&mut std::io::stdout())?);
+            return Ok(evaluation.write_table(&mut Stdout)?);
         }
         let truth = Truth {
             tss: self.tss,
@@ -85,6 +86,6 @@ impl Eval {
         };
         let card = scorecard(&annotation, &truth, &options)?;
         card.notes.iter().for_each(|note| session.screen.note(note));
-        Ok(card.write_table(&mut std::io::stdout())?)
+        Ok(card.write_table(&mut Stdout)?)
     }
 }

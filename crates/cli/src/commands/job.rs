@@ -7,6 +7,7 @@ use epiloom_pipeline::jobs;
 
 use crate::arguments::{InputArgs, OutputArgs};
 use crate::session::Session;
+use crate::stdout::Stdout;
 
 /// Run one step of a large analysis on a cluster; the Snakemake workflow calls this
 #[derive(Args)]
@@ -74,9 +75,7 @@ struct SampleArgs {
 impl Job {
     pub fn run(self, session: &Session<'_>) -> anyhow::Result<()> {
         match self.step {
-            Step::List(inputs) => {
-                serde_json::to_writer_pretty(std::io::stdout(), &jobs::list(&inputs.into())?)?
-            }
+            Step::List(inputs) => serde_json::to_writer_pretty(Stdout, &jobs::list(&inputs.into())?)?,
             Step::Plan { output, inputs } => {
                 jobs::plan(&inputs.into(), &output.with(None, session), session.screen)?
             }

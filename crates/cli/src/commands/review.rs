@@ -10,6 +10,7 @@ use epiloom_pipeline::compare::CompareOptions;
 use epiloom_pipeline::review::{self, ReportOptions};
 
 use crate::session::Session;
+use crate::stdout::Stdout;
 
 /// Write a run's report.html again, adding the states' enrichment in your features or at known start sites
 #[derive(Args)]
@@ -113,7 +114,7 @@ impl Compare {
         });
         let comparison =
             review::compare([&self.first, &self.second], &options, output.as_ref(), session.screen)?;
-        std::io::stdout().write_all(&comparison.class_table().to_tsv())?;
+        Stdout.write_all(&comparison.class_table().to_tsv())?;
         comparison.headlines().iter().for_each(|line| session.say(line));
         if let Some(output) = output {
             session.say(&format!(
