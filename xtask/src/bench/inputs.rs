@@ -1,13 +1,15 @@
 //! Large inputs, generated once and kept.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use epiloom_pipeline::genome::Genome;
-use epiloom_pipeline::io::AtomicFile;
+use epiloom_pipeline::io::{AtomicFile, open_text};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -144,4 +146,26 @@ pub fn dense_tracks(rig: &Rig) -> Result<(PathBuf, Vec<PathBuf>)> {
     };
     let files = (0..31).map(link).collect::<Result<_>>()?;
     Ok((folder, files))
+}
+
+/// A folder of copies of the binarized K562, each under a name of its own: E000, E001 and so on.
+pub fn genomes(rig: &Rig, data: &Path, n_samples: usize) -> Result<PathBuf> {
+    let gzip = |text: &[u8]| {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        encoder.write_all(text).and_then(|()| encoder.finish())
+    };
+    let folder = rig.fresh("compendium")?;
+    for entry in data.join("binarized/K562").read_dir()? {
+        let mut text = String::new();
+        open_text(&entry?.path())?.read_to_string(&mut text)?;
+        let (title, rows) = text.split_once('\n').context("a binarized file has a title")?;
+        let (contig, rows) =
+            (title.split_whitespace().last().context("and a contig")?, gzip(rows.as_bytes())?);
+        for cell in (0..n_samples).map(|sample| format!("E{sample:03}")) {
+            // Members of a gzip file follow one another.
+            let bytes = [&gzip(format!("{cell}\t{contig}\n").as_bytes())?[..], &rows].concat();
+            std::fs::write(folder.join(format!("{cell}_{contig}_binary.txt.gz")), bytes)?;
+        }
+    }
+    Ok(folder)
 }

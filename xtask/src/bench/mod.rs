@@ -3,6 +3,7 @@
 mod build;
 mod chromhmm_tools;
 mod commands;
+mod growth;
 mod inputs;
 mod kernels;
 mod measure;
@@ -49,6 +50,8 @@ enum Part {
     Scaling,
     /// `segment` on many whole genomes
     Compendium,
+    /// The other commands on a megabase, a genome and ten genomes
+    Growth,
     /// A cold build and a cold test, beside the first release
     Build,
 }
@@ -88,7 +91,7 @@ impl Bench {
         let data = self.data.as_deref();
         ensure!(
             data.is_some()
-                || ![Part::Segment, Part::Counts, Part::Tools, Part::Scaling, Part::Compendium]
+                || ![Part::Segment, Part::Counts, Part::Tools, Part::Scaling, Part::Compendium, Part::Growth]
                     .into_iter()
                     .any(wants),
             "these parts need the data folder"
@@ -147,6 +150,9 @@ impl Bench {
         rig.report.finish(&self.output)?;
         if let Some(data) = data.filter(|_| wants(Part::Compendium)) {
             scaling::compendium(&rig, data, self.samples)?;
+        }
+        if let Some(data) = data.filter(|_| wants(Part::Growth)) {
+            growth::run(&rig, data)?;
         }
         if wants(Part::Build) {
             build::run(&rig)?;

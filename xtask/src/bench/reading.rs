@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use epiloom_pipeline::STORE_FILE;
-use epiloom_pipeline::windowing::Store;
+use epiloom_pipeline::windowing::{Store, Track};
 use libdeflater::Decompressor;
 use rayon::prelude::*;
 
@@ -67,8 +67,12 @@ pub fn five_files(rig: &mut Rig) -> Result<()> {
     let samtools = Cost { seconds, ..Cost::default() };
     let (binning, out) = ours(rig, "bin", &folder)?;
     add(rig, "`bin`, five BAM files", "samtools view -c", [binning, samtools], same_reads(&out, &bam)?);
-    let (whole, _) = ours(rig, "segment", &folder)?;
-    add(rig, "`segment`, five BAM files", "samtools view -c", [whole, samtools], (true, String::new()));
+    let in_steps = rig.fresh("in-steps")?;
+    Cost::of(rig.epiloom().args(["segment", "-o"]).args([&in_steps, &out]))?;
+    let (whole, out) = ours(rig, "segment", &folder)?;
+    let [direct, stepwise] = [out, in_steps].map(|out| std::fs::read(out.join("five.segments.bed")));
+    let agreement = (direct? == stepwise?, "the same segments as from those counts".to_owned());
+    add(rig, "`segment`, five BAM files", "samtools view -c", [whole, samtools], agreement);
 
     let (sizes, table) = (inputs::sizes(rig)?, rig.work.join("five-marks.txt"));
     std::fs::write(&table, MARKS.map(|mark| format!("cell\t{mark}\t{mark}.bam\n")).concat())?;
@@ -85,18 +89,44 @@ pub fn big_wigs(rig: &mut Rig) -> Result<()> {
     let (folder, files) = inputs::dense_tracks(rig)?;
     let (seconds, inflated) = best_time(1, || files.par_iter().try_for_each(|file| inflate_blocks(file)));
     inflated?;
-    let costs = [ours(rig, "bin", &folder)?.0, Cost { seconds, ..Cost::default() }];
-    add(rig, "`bin`, 31 dense bigWig files", "Inflating their blocks", costs, (true, String::new()));
+    let (cost, out) = ours(rig, "bin", &folder)?;
+    let (costs, agreement) = ([cost, Cost { seconds, ..Cost::default() }], same_sums(&out, &files)?);
+    add(rig, "`bin`, 31 dense bigWig files", "Inflating their blocks", costs, agreement);
     Ok(())
+}
+
+/// Whether each track of the store in `folder` adds up to the sum that the header of its bigWig file states.
+fn same_sums(folder: &Path, files: &[PathBuf]) -> Result<(bool, String)> {
+    let (store, mut rows) = (Store::open(&folder.join(STORE_FILE))?, Vec::new());
+    let (layout, mut sums) = (store.layout(), vec![0.0; store.tracks().len()]);
+    for start in (0..layout.n_windows()).step_by(1 << 16) {
+        let windows = start..layout.n_windows().min(start + (1 << 16));
+        store.read(0, windows.clone(), &mut rows)?;
+        for (window, row) in windows.zip(rows.chunks_exact(sums.len())) {
+            let bases = layout.region_of(window..window + 1).len() as f64;
+            sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += bases * f64::from(value.max(0.0)));
+        }
+    }
+    let mut worst = 0.0f64;
+    for path in files {
+        let is_own = |track: &Track| path.file_stem().is_some_and(|stem| *stem == *track.name);
+        let (file, track) =
+            (File::open(path)?, store.tracks().iter().position(is_own).context("a track is lost")?);
+        let stated = f64::from_bits(number_at(&file, number_at(&file, 44, 8)? + 24, 8)?);
+        worst = worst.max((sums[track] / stated - 1.0).abs());
+    }
+    Ok((worst < 1e-4, format!("sums within {worst:.0e} of the headers'")))
+}
+
+fn number_at(file: &File, at: u64, bytes: usize) -> std::io::Result<u64> {
+    let mut word = [0; 8];
+    file.read_exact_at(&mut word[..bytes], at).map(|()| u64::from_le_bytes(word))
 }
 
 /// Inflates the data blocks of a little-endian bigWig file, which its index lists (Kent et al. 2010, supplement).
 fn inflate_blocks(path: &Path) -> Result<()> {
     let file = File::open(path)?;
-    let number = |at: u64, bytes: usize| {
-        let mut word = [0; 8];
-        file.read_exact_at(&mut word[..bytes], at).map(|()| u64::from_le_bytes(word))
-    };
+    let number = |at, bytes| number_at(&file, at, bytes);
     let (mut nodes, mut content) = (vec![number(24, 8)? + 48], vec![0; number(52, 4)? as usize]);
     let (mut decompressor, mut block) = (Decompressor::new(), Vec::new());
     while let Some(node) = nodes.pop() {

@@ -1,13 +1,9 @@
 //! How `segment` grows with its input, and with its threads.
 
 use std::ffi::OsStr;
-use std::io::{Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use epiloom_pipeline::io::open_text;
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use anyhow::Result;
 
 use super::inputs;
 use super::measure::Cost;
@@ -64,25 +60,9 @@ pub fn run(rig: &Rig, data: &Path) -> Result<()> {
     table.save(&rig.work.join("scaling.tsv"))
 }
 
-/// `segment` on many whole genomes: copies of the binarized K562, each under a name of its own.
+/// `segment` on many whole genomes.
 pub fn compendium(rig: &Rig, data: &Path, n_samples: usize) -> Result<()> {
-    let gzip = |text: &[u8]| {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-        encoder.write_all(text).and_then(|()| encoder.finish())
-    };
-    let (folder, out) = (rig.fresh("compendium")?, rig.fresh("scaled")?);
-    for entry in data.join("binarized/K562").read_dir()? {
-        let mut text = String::new();
-        open_text(&entry?.path())?.read_to_string(&mut text)?;
-        let (title, rows) = text.split_once('\n').context("a binarized file has a title")?;
-        let (contig, rows) =
-            (title.split_whitespace().last().context("and a contig")?, gzip(rows.as_bytes())?);
-        for cell in (0..n_samples).map(|sample| format!("E{sample:03}")) {
-            // Members of a gzip file follow one another.
-            let bytes = [&gzip(format!("{cell}\t{contig}\n").as_bytes())?[..], &rows].concat();
-            std::fs::write(folder.join(format!("{cell}_{contig}_binary.txt.gz")), bytes)?;
-        }
-    }
+    let (folder, out) = (inputs::genomes(rig, data, n_samples)?, rig.fresh("scaled")?);
     let cost = Cost::of(rig.epiloom().args(["segment", "--force", "-o"]).args([&out, &folder]))?;
     let each = cost.seconds / n_samples as f64;
     println!("{n_samples} binarized genomes: {}, or {each:.1} s a sample.", cost.cells().join(", "));
