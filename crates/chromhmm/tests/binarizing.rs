@@ -42,9 +42,8 @@ fn a_set_without_reads_is_written_and_stacked_names_must_differ() {
     sandbox.write("reads/none", "# no peak\n");
     sandbox.write("table", "A\tm\td\nA\tn\tnone\n");
     sandbox.run("BinarizeBed -peaks -splitcols -m 1 @sizes @reads @table @calls");
-    let sets = [1, 2].map(|set| sandbox.files(&format!("calls/SET{set}")));
-    assert!(!sets[0].is_empty() && sets[0].keys().all(|name| sets[1].contains_key(name)));
-    assert!(sets[1].values().all(|text| text.lines().skip(2).all(|row| row == "0")));
+    let whole = sandbox.output_of("BinarizeBed -peaks @sizes @reads @table %");
+    assert_eq!(sandbox.output_of("MergeBinary @calls %"), whole);
 
     sandbox.write("table", "A_B\tc\td\nA\tB_c\te\n");
     sandbox.assert_refused("BinarizeBed -stacked @sizes @reads @table %", &["line 2", "column A_B_c"]);

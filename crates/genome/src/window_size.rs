@@ -44,7 +44,22 @@ impl BinnedContig {
 
 /// Whether the chromosomes fit this window size too closely for that to be chance.
 pub fn tells_window(contigs: &[BinnedContig], window: u64) -> bool {
-    let log_odds = |contig: &BinnedContig| {
+    // Some whole number is always near, so an unusual size needs longer odds.
+    let needed = if USUAL_WINDOWS.contains(&window) { TELLING_ODDS } else { TELLING_ODDS * window as f64 };
+    log_odds(contigs, window) >= needed.ln()
+}
+
+/// The window size that the chromosomes [tell](tells_window) best. It is an unusual one only if no other will do.
+pub fn telling_window(contigs: &[BinnedContig]) -> Option<u64> {
+    // Scaffolds of a few windows fit the smaller sizes too.
+    let usual = USUAL_WINDOWS.into_iter().filter(|&window| tells_window(contigs, window));
+    let best = usual.max_by(|&a, &b| log_odds(contigs, a).total_cmp(&log_odds(contigs, b)));
+    let nearest = contigs.iter().max_by_key(|contig| contig.rows).map(|contig| contig.nearest_window());
+    best.or(nearest.filter(|&window| tells_window(contigs, window)))
+}
+
+fn log_odds(contigs: &[BinnedContig], window: u64) -> f64 {
+    let of_one = |contig: &BinnedContig| {
         let short = (contig.length / window).saturating_sub(contig.rows);
         if contig.fits(window) {
             (contig.rows as f64 / (short + 2) as f64).max(1.0).ln()
@@ -55,13 +70,12 @@ pub fn tells_window(contigs: &[BinnedContig], window: u64) -> bool {
             -TELLING_ODDS.ln()
         }
     };
-    // Some whole number is always near, so an unusual size needs longer odds.
-    let needed = if USUAL_WINDOWS.contains(&window) { TELLING_ODDS } else { TELLING_ODDS * window as f64 };
-    contigs.iter().map(log_odds).sum::<f64>() >= needed.ln()
+    contigs.iter().map(of_one).sum()
 }
 
-/// A window size, usual or not, that the chromosomes [tell](tells_window).
-pub fn telling_window(contigs: &[BinnedContig]) -> Option<u64> {
-    let nearest = contigs.iter().max_by_key(|contig| contig.rows).map(|contig| contig.nearest_window());
-    USUAL_WINDOWS.into_iter().chain(nearest).find(|&window| tells_window(contigs, window))
+#[test]
+fn many_scaffolds_do_not_outvote_a_chromosome() {
+    let mut contigs = vec![BinnedContig { rows: 5, length: 1000 }; 40];
+    contigs.extend([50_000, 777].map(|rows| BinnedContig { rows, length: 10_000_000 }));
+    assert_eq!(telling_window(&contigs), Some(200));
 }

@@ -66,7 +66,8 @@ fn join_annotations(folder: &Path, n_samples: usize) -> Result<()> {
     let mut all = String::new();
     for sample in 0..n_samples {
         let segments = std::fs::read_to_string(folder.join(format!("run/E{sample:03}.segments.bed")))?;
-        all += &if sample == 0 { segments } else { segments.replace("chr", &format!("copy{sample}_")) };
+        let prefix = if sample == 0 { String::new() } else { format!("copy{sample}_") };
+        all.extend(segments.lines().flat_map(|line| [&prefix, line, "\n"]));
     }
     Ok(std::fs::write(folder.join("all.bed"), all)?)
 }

@@ -230,10 +230,13 @@ impl Common {
         let has_reads = |chromosome: &Chromosome| {
             marks.iter().flat_map(|mark| &mark.signal).any(|signal| signal.total(chromosome) > 0.0)
         };
-        // As in ChromHMM, -i writes its part of every chromosome. MergeBinary needs a set even if it has no read.
-        let keeps_all = self.splitrowindex.is_some()
-            || self.splitcols && !all.clone().any(|chromosome| has_reads(&chromosome));
-        let chromosomes: Vec<_> = all.filter(|chromosome| keeps_all || has_reads(chromosome)).collect();
+        // As in ChromHMM, -i writes its part of every chromosome.
+        let mut chromosomes: Vec<_> =
+            all.clone().filter(|chromosome| self.splitrowindex.is_some() || has_reads(chromosome)).collect();
+        if chromosomes.is_empty() && self.splitcols {
+            // MergeBinary needs a file of every set, and fills in the other chromosomes.
+            chromosomes.extend(all.max_by_key(|chromosome| chromosome.bins));
+        }
         if chromosomes.is_empty() {
             let problem = format!("{name} has no read in any bin; check its files, or leave it out");
             return Err(Error::file(&self.cellmarkfiletable, problem));
