@@ -48,6 +48,11 @@ impl<'a> Line<'a> {
         Fields { line: *self, rest: self.bytes, separator, column: 0 }
     }
 
+    /// Whether it is not blank, a `#` comment, or a `track` or `browser` line.
+    pub fn holds_data(&self) -> bool {
+        crate::lines::holds_data(self.bytes)
+    }
+
     /// An error that points at this line.
     #[cold]
     pub fn error(&self, expected: impl Into<String>, found: impl Into<String>) -> Error {

@@ -190,7 +190,7 @@ impl LineReader {
 }
 
 #[inline]
-fn holds_data(line: &[u8]) -> bool {
+pub(crate) fn holds_data(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
     let starts_with_word = |word: &[u8]| {
         line.strip_prefix(word).is_some_and(|rest| rest.first().is_none_or(u8::is_ascii_whitespace))

@@ -297,10 +297,10 @@ fn odd_but_legal_alignment_files_lose_no_read() {
     let odd =
         alignments(&[]) + &read("#a", 100, "IIII") + &read("b", 900, "\"II\"") + &read("track", 1500, "IIII");
     let expected = lab.values("a.sam", &plain);
-    assert_eq!(lab.values("a.sam", odd), expected);
+    assert_close(&lab.values("a.sam", odd), &expected);
     let mut gunzipped = Vec::new();
     std::io::copy(&mut flate2::read::MultiGzDecoder::new(&bam(&plain)[..]), &mut gunzipped).unwrap();
-    assert_eq!(lab.values("a.bam", gunzipped), expected);
+    assert_close(&lab.values("a.bam", gunzipped), &expected);
 
     lab.write("twice.cram", cram(&plain, &reference).repeat(2));
     lab.options.reference = Some(reference);

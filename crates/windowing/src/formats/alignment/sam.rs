@@ -59,7 +59,7 @@ impl Records {
 
 /// The name of a read may start with `#`, so only a line that is too short for one is a comment.
 fn may_be_read(line: Line) -> bool {
-    line.bytes().first().is_some_and(|&first| first != b'#' || line.fields().count() >= FIELDS)
+    line.holds_data() || line.bytes().split(|&byte| byte == b'\t').count() >= FIELDS
 }
 
 fn parse_contig(line: Line) -> Result<Contig> {
